@@ -1,0 +1,51 @@
+import type { Image, Message } from "./messages.js";
+import type { Reply, ToolSchema, Usage } from "./model.js";
+import type { Check, Outcome } from "./outcome.js";
+import type { Ask, Effect, ToolResult } from "./tool.js";
+
+export const LOG_VERSION = 1;
+
+export interface Spending {
+  turns?: number;
+  usage?: Usage;
+  toolCalls?: number;
+  children?: number;
+  wallMs?: number;
+}
+
+/** One line of a session's log. Entries are plain JSON, and never change once appended. */
+export type Entry =
+  | { type: "session"; version: number; id: string; createdAt: string; cwd: string; parent?: string }
+  /** What precedes the conversation, from here on. */
+  | { type: "prompt"; system: string; tools: ToolSchema[]; example: Message[] }
+  /** Starts a request, which is the span that a budget, the gate and undo cover. */
+  | { type: "request"; text: string; images?: Image[] }
+  /** Words for the model from Cinch itself. With `lead` they go before the request's own text. */
+  | { type: "note"; source: string; text: string; lead?: boolean; images?: Image[]; seen?: Record<string, string> }
+  /** Typed during a run. It reaches the model as a note at the next step. */
+  | { type: "steer"; text: string }
+  | ({ type: "reply"; model: string } & Reply)
+  /** The call may have had its effects from here on. */
+  | { type: "started"; callId: string; readOnly: boolean }
+  | { type: "ask"; callId: string; ask: Ask }
+  | { type: "answer"; askId: string; answer: string }
+  | ({ type: "result"; callId: string; name: string } & ToolResult)
+  | ({ type: "check" } & Check)
+  /** `messages` replaces the conversation so far. */
+  | { type: "compaction"; strategy: string; tokensBefore: number; tokensAfter: number; messages: Message[] }
+  | ({ type: "spent" } & Spending)
+  | ({ type: "outcome" } & Outcome);
+
+/** Shown while it happens, and never stored. */
+export type LiveEvent =
+  /** A model call has begun. */
+  | { type: "waiting"; model: string; purpose: "reply" | "summary" }
+  | { type: "delta"; channel: "text" | "reasoning"; text: string }
+  /** The deltas since the last `waiting` are void. */
+  | { type: "retry"; attempt: number; delayMs: number; reason: string }
+  /** A call is about to be judged and run. Sent again after each answer to one of its questions. */
+  | { type: "call"; callId: string; name: string; title: string; effects: Effect[] }
+  | { type: "progress"; callId: string; text: string }
+  | { type: "notice"; text: string };
+
+export type EntryOf<Type extends Entry["type"]> = Extract<Entry, { type: Type }>;

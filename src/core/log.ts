@@ -1,0 +1,67 @@
+import type { Entry, LiveEvent } from "./entries.js";
+
+/** One session's entries in storage, held by a single writer. */
+export interface Journal {
+  /** What was stored when it was opened. */
+  readonly entries: readonly Entry[];
+  /** Throws if the entry cannot be stored. A slow store may buffer until `flush`. */
+  append(entry: Entry): void;
+  /** Resolves once every entry would survive a power cut. */
+  flush(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface Store {
+  /** Opens the session with this id, or an empty one. Throws `locked` while another writer holds it. */
+  open(id: string): Promise<Journal>;
+}
+
+/** A summary of the log that is kept current one entry at a time, so that no step rescans the history. */
+export interface Fold<State> {
+  initial(): State;
+  apply(state: State, entry: Entry): void;
+}
+
+export interface Log {
+  readonly id: string;
+  readonly entries: readonly Entry[];
+  append(entry: Entry): void;
+  emit(event: LiveEvent): void;
+  /** The fold's state, which is shared and changes as the log grows. Folds are told apart by identity. */
+  read<State>(fold: Fold<State>): Readonly<State>;
+  flush(): Promise<void>;
+}
+
+export function createLog(id: string, journal: Journal, listener: (event: Entry | LiveEvent) => void): Log {
+  const entries = [...journal.entries];
+  const cursors = new Map<Fold<unknown>, { state: unknown; next: number }>();
+  return {
+    id,
+    entries,
+    append(entry) {
+      journal.append(entry);
+      entries.push(entry);
+      listener(entry);
+    },
+    emit: listener,
+    read<State>(fold: Fold<State>): State {
+      const cursor = cursors.get(fold) ?? { state: fold.initial(), next: 0 };
+      cursors.set(fold, cursor);
+      const state = cursor.state as State;
+      for (; cursor.next < entries.length; cursor.next++) fold.apply(state, entries[cursor.next] as Entry);
+      return state;
+    },
+    flush: () => journal.flush(),
+  };
+}
+
+/** A fold that starts afresh with each request. */
+export function perRequest<State extends object>({ initial, apply }: Fold<State>): Fold<State> {
+  return {
+    initial,
+    apply(state, entry) {
+      if (entry.type === "request") Object.assign(state, initial());
+      apply(state, entry);
+    },
+  };
+}

@@ -1,0 +1,126 @@
+import type { JsonSchema } from "./json.js";
+import type { AssistantMessage, Message } from "./messages.js";
+
+export type ThinkLevel = "off" | "low" | "medium" | "high";
+
+export interface Sampling {
+  temperature?: number;
+  topP?: number;
+  topK?: number;
+  minP?: number;
+  seed?: number;
+}
+
+/** A tool as the model is told of it. */
+export interface ToolSchema {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+}
+
+export interface ModelRequest {
+  system: string;
+  /** Roles alternate, and every call is followed by its result. */
+  messages: readonly Message[];
+  tools: readonly ToolSchema[];
+  /** A schema that the reply's text must fit. Only for a model whose traits say `schemas`. */
+  format?: JsonSchema;
+  maxOutputTokens?: number;
+  /** Overrides the model's own setting for this request. */
+  think?: ThinkLevel;
+  /** Overrides the model's own settings for this request. */
+  sampling?: Sampling;
+  /** The same for every request of a session, for servers that route by it. */
+  cacheKey?: string;
+  /** Asks only that the server load the model and cache this prompt. The reply is thrown away. */
+  warmUp?: boolean;
+}
+
+export interface Usage {
+  /** The whole prompt, cached tokens included. */
+  inputTokens: number;
+  outputTokens: number;
+  cachedTokens?: number;
+  /** Time spent writing, where the server reports it. */
+  outputMs?: number;
+}
+
+/** A fault in a reply that could not be repaired. A step answers it with a correction. */
+export interface Slip {
+  kind: string;
+  detail?: string;
+}
+
+export interface Reply {
+  message: AssistantMessage;
+  stop: "end" | "length" | "refusal";
+  usage: Usage;
+  slip?: Slip;
+  /** The kinds of fault that were repaired on the way. */
+  repairs?: string[];
+}
+
+export type ModelEvent =
+  | { type: "delta"; channel: "text" | "reasoning"; text: string }
+  /** The deltas so far are void: the reply starts again. */
+  | { type: "retry"; attempt: number; delayMs: number; reason: string }
+  | { type: "notice"; text: string }
+  /** The last event of every stream that does not throw. */
+  | { type: "reply"; reply: Reply };
+
+/** What is known about a model. A missing trait is unknown, not false. */
+export interface ModelTraits {
+  /** Served from the user's own machine or network, by a server with one prompt cache. */
+  local?: boolean;
+  tools?: boolean;
+  /** The server can hold a reply to a JSON Schema. */
+  schemas?: boolean;
+  vision?: boolean;
+  thinking?: boolean;
+  /** In billions. */
+  parameters?: number;
+  /** The settings given to this model that it cannot honour, such as `think` or `topK`. */
+  unsupported?: string[];
+}
+
+export interface Model {
+  readonly id: string;
+  /** In tokens. Final once `prepare` has resolved, except that it shrinks when memory runs out. */
+  readonly contextWindow: number;
+  readonly traits?: ModelTraits;
+  /** Learns the window and traits from the server. Called before each run; cheap after the first success. */
+  prepare?(signal: AbortSignal): Promise<void>;
+  /** Throws a `CinchError`, or the signal's reason. */
+  stream(request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent>;
+  /** Frees what the model holds in this process. */
+  close?(): Promise<void>;
+}
+
+export interface Embedder {
+  /** Differs whenever the vectors would. */
+  readonly id: string;
+  embed(texts: readonly string[], signal?: AbortSignal): Promise<number[][]>;
+  close?(): Promise<void>;
+}
+
+const SMALL_BELOW_BILLIONS = 3.9;
+
+/** Small models get fewer tools, a worked example and constrained replies. */
+export function isSmall(model: Model): boolean {
+  return (model.traits?.parameters ?? Number.POSITIVE_INFINITY) < SMALL_BELOW_BILLIONS;
+}
+
+/** The model with another `stream`. Its window and traits stay live, since `prepare` changes them. */
+export function withStream(model: Model, stream: Model["stream"]): Model {
+  return {
+    id: model.id,
+    get contextWindow() {
+      return model.contextWindow;
+    },
+    get traits() {
+      return model.traits;
+    },
+    prepare: async (signal) => model.prepare?.(signal),
+    stream,
+  };
+}

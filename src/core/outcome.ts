@@ -1,0 +1,45 @@
+import type { CinchError } from "./errors.js";
+import type { Json } from "./json.js";
+import type { Usage } from "./model.js";
+import type { Ask } from "./tool.js";
+
+export type Limit = "maxTurns" | "maxTokens" | "maxToolCalls" | "maxWallMs" | "completion" | "stall";
+
+export type Ending =
+  /** `value` is the parsed answer, when the request had an output schema. */
+  | { status: "done"; text: string; value?: Json }
+  | { status: "incomplete"; limit: Limit; reason: string }
+  | { status: "suspended"; asks: Ask[] }
+  | { status: "cancelled" }
+  | { status: "failed"; error: CinchError };
+
+export interface Check {
+  /** The command that ran, or the name of the check. */
+  name: string;
+  passed: boolean;
+  output: string;
+}
+
+/** What one request cost and did, its sub-agents included. */
+export interface Tally {
+  /** Model calls. */
+  turns: number;
+  /** How many times the model said that it was done. */
+  attempts: number;
+  usage: Usage;
+  changed: string[];
+  /** The completion gate's latest verdict, if it gave one. */
+  check?: Check;
+}
+
+export type Outcome = Ending & Tally;
+
+/** The abort reason of a run that ran out of budget. */
+export class LimitReached extends Error {
+  readonly limit: Limit;
+
+  constructor(limit: Limit, reason: string) {
+    super(reason);
+    this.limit = limit;
+  }
+}

@@ -1,0 +1,87 @@
+import type { EntryOf } from "./entries.js";
+import { type Fold, perRequest } from "./log.js";
+import type { Usage } from "./model.js";
+import type { Check } from "./outcome.js";
+import type { Todo } from "./tool.js";
+
+/** What the current request has done so far. */
+export interface RequestWork {
+  request: EntryOf<"request"> | undefined;
+  lastReply: EntryOf<"reply"> | undefined;
+  changed: Set<string>;
+  /** A call that can change files has started, whether or not a change was seen. */
+  mayHaveChanged: boolean;
+  todos: Todo[];
+  checks: Check[];
+  /** How many notes each source has added. */
+  notes: Map<string, number>;
+}
+
+export const requestWork: Fold<RequestWork> = perRequest<RequestWork>({
+  initial: () => ({
+    request: undefined,
+    lastReply: undefined,
+    changed: new Set(),
+    mayHaveChanged: false,
+    todos: [],
+    checks: [],
+    notes: new Map(),
+  }),
+  apply(work, entry) {
+    if (entry.type === "request") work.request = entry;
+    else if (entry.type === "reply") work.lastReply = entry;
+    else if (entry.type === "started") work.mayHaveChanged ||= !entry.readOnly;
+    else if (entry.type === "note") work.notes.set(entry.source, (work.notes.get(entry.source) ?? 0) + 1);
+    else if (entry.type === "check") work.checks.push({ name: entry.name, passed: entry.passed, output: entry.output });
+    else if (entry.type === "result") {
+      for (const path of entry.changed ?? []) work.changed.add(path);
+      if (entry.view?.kind === "checklist") work.todos = entry.view.todos;
+    }
+  },
+});
+
+/** What holds across the requests of a session. */
+export interface SessionWork {
+  requests: string[];
+  seen: Map<string, string>;
+  changed: Set<string>;
+  todos: Todo[];
+  /** The latest note from each source. */
+  notes: Map<string, string>;
+}
+
+export const sessionWork: Fold<SessionWork> = {
+  initial: () => ({ requests: [], seen: new Map(), changed: new Set(), todos: [], notes: new Map() }),
+  apply(work, entry) {
+    if (entry.type === "request") work.requests.push(entry.text);
+    if (entry.type === "note") work.notes.set(entry.source, entry.text);
+    if (entry.type === "note" || entry.type === "result") {
+      for (const [path, fingerprint] of Object.entries(entry.seen ?? {})) work.seen.set(path, fingerprint);
+    }
+    if (entry.type !== "result") return;
+    for (const path of entry.changed ?? []) work.changed.add(path);
+    if (entry.view?.kind === "checklist") work.todos = entry.view.todos;
+  },
+};
+
+export interface Spent {
+  turns: number;
+  usage: Usage;
+  toolCalls: number;
+  children: number;
+  wallMs: number;
+}
+
+export const sessionSpent: Fold<Spent> = {
+  initial: () => ({ turns: 0, usage: { inputTokens: 0, outputTokens: 0 }, toolCalls: 0, children: 0, wallMs: 0 }),
+  apply(spent, entry) {
+    if (entry.type !== "spent") return;
+    for (const key of ["turns", "toolCalls", "children", "wallMs"] as const) spent[key] += entry[key] ?? 0;
+    for (const key of ["inputTokens", "outputTokens", "cachedTokens", "outputMs"] as const) {
+      const amount = entry.usage?.[key];
+      if (amount !== undefined) spent.usage[key] = (spent.usage[key] ?? 0) + amount;
+    }
+  },
+};
+
+export const requestSpent: Fold<Spent> = perRequest(sessionSpent);

@@ -1,0 +1,119 @@
+export type SandboxMode = "read-only" | "workspace-write" | "danger-full-access";
+
+/** What an approval adds to the sandbox for one call. */
+export type Grant = "network" | "everything";
+
+export interface Verdict {
+  decision: "allow" | "ask" | "deny";
+  reason: string;
+}
+
+export interface Confinement {
+  backend: "bubblewrap" | "landlock" | "seatbelt" | "none";
+  /** What this back end leaves unconfined, as sentences for the user. */
+  gaps: string[];
+}
+
+export interface FileInfo {
+  kind: "file" | "folder" | "other";
+  size: number;
+}
+
+export interface FindOptions {
+  /** A glob. Without one, every file that is not ignored. */
+  pattern?: string;
+  path?: string;
+  limit: number;
+  signal?: AbortSignal;
+}
+
+export interface SearchOptions extends FindOptions {
+  /** A regular expression. */
+  pattern: string;
+  /** A glob that file names must match. */
+  include?: string;
+}
+
+export interface Match {
+  path: string;
+  line: number;
+  text: string;
+}
+
+export interface Found<Item> {
+  items: Item[];
+  /** There were more than `limit`. */
+  more: boolean;
+}
+
+export interface CommandOptions {
+  signal?: AbortSignal;
+  /** The command is ended after this long. Without it, one that runs for long becomes a job. */
+  timeoutMs?: number;
+  background?: boolean;
+  onOutput?(text: string): void;
+}
+
+export interface CommandResult {
+  status: "exited" | "timed-out" | "cancelled" | "running";
+  exitCode?: number;
+  /** Standard output and error together. A very long output has lost its middle. */
+  output: string;
+  /** A file with a longer copy, when `output` is not all of it. */
+  outputFile?: string;
+  /** Set when the command, or something that it started, still runs. */
+  jobId?: string;
+  /** What the user and the model should both know, such as a protected file that was set aside. */
+  warnings?: string[];
+}
+
+export interface Job {
+  id: string;
+  command: string;
+  running: boolean;
+}
+
+/**
+ * The files and processes that tools work on, with the sandbox inside. Paths are absolute or relative to `cwd`;
+ * those returned by `find` and `search` are relative to `cwd` where they lie below it, with forward slashes.
+ * A method that is refused or fails throws a `CinchError` that a model can act on.
+ */
+export interface Workspace {
+  /** The project: the repository's root, else the working folder. */
+  readonly root: string;
+  readonly cwd: string;
+  /** The name of the shell that runs commands, such as `bash` or `powershell`. */
+  readonly shell: string;
+  readonly mode: SandboxMode;
+  readonly network: boolean;
+  /** The back end that confines commands, probed on first use. */
+  confinement(): Promise<Confinement>;
+  /** The absolute path, with links resolved as far as it exists. */
+  resolve(path: string): string;
+  /** `ask` means that the operation works only on a workspace `granting("everything")`. */
+  access(operation: "read" | "write", path: string): Verdict;
+
+  stat(path: string): Promise<FileInfo | undefined>;
+  /** Regular files only, so a named pipe never blocks. */
+  read(path: string, range?: { start: number; length: number }): Promise<Uint8Array>;
+  /** Atomic. Keeps the file's mode and links, and creates missing folders. */
+  write(path: string, content: Uint8Array): Promise<void>;
+  remove(path: string): Promise<void>;
+  /** Sorted names; those of folders end in a slash. */
+  list(path: string): Promise<string[]>;
+  find(options: FindOptions): Promise<Found<string>>;
+  search(options: SearchOptions): Promise<Found<Match>>;
+  /** Stores text outside the project where `read` and `search` reach it, and returns its path. */
+  keep(text: string): Promise<string>;
+
+  exec(command: string, options?: CommandOptions): Promise<CommandResult>;
+  jobs(): Job[];
+  /** The job's output since it was last asked for. */
+  job(id: string, options?: { stop?: boolean }): Promise<CommandResult>;
+
+  /** Views that share this workspace's jobs and temporary folder. */
+  granting(grant: Grant): Workspace;
+  readOnly(): Workspace;
+  /** Ends every process. The workspace may be used again afterwards. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,73 @@
+import { messageOf } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
+import type { ModelEvent, ModelRequest } from "../core/model.js";
+import { type Action, type Dispatch, isAction, type Layer, type Toolbox } from "../core/run.js";
+import { type Effect, failure, isAsk, type ToolResult } from "../core/tool.js";
+
+/** A validated call that has not run yet. */
+export interface ComingCall {
+  id: string;
+  name: string;
+  arguments: JsonObject;
+  effects: readonly Effect[];
+}
+
+type Awaitable<Value> = Value | undefined | void | Promise<Value | undefined> | Promise<void>;
+
+/** Nothing, `""` or `"allow"` permits the call. Any other string denies it with that reason, and so does a throw. */
+export type Guardrail = (call: ComingCall) => Awaitable<string>;
+
+export interface Hooks {
+  /** May deny the call or rewrite its arguments. A throw denies it. */
+  beforeTool?(call: ComingCall, signal: AbortSignal): Awaitable<{ deny: string } | { arguments: JsonObject }>;
+  /** May return a result to use instead. */
+  afterTool?(call: ComingCall, result: ToolResult, signal: AbortSignal): Awaitable<ToolResult>;
+  aroundModel?(
+    request: ModelRequest,
+    next: (request: ModelRequest) => AsyncIterable<ModelEvent>,
+  ): AsyncIterable<ModelEvent>;
+}
+
+function coming({ call, effects }: Action): ComingCall {
+  // A copy, so that a hook can change the call only by returning new arguments, which are judged again.
+  return structuredClone({ id: call.id, name: call.name, arguments: call.arguments, effects });
+}
+
+async function firstDenial(guardrails: readonly Guardrail[], action: Action): Promise<ToolResult | undefined> {
+  for (const guardrail of guardrails) {
+    try {
+      const verdict = await guardrail(coming(action));
+      if (verdict && verdict !== "allow") return failure(`Denied: ${verdict}`);
+    } catch (error) {
+      return failure(`Denied, because a guardrail failed: ${messageOf(error)}`);
+    }
+  }
+  return undefined;
+}
+
+export function guard(guardrails: readonly Guardrail[]): Layer<Dispatch> {
+  return (next) => async (action, context) => (await firstDenial(guardrails, action)) ?? next(action, context);
+}
+
+export function beforeTool(hooks: Hooks, toolbox: Toolbox, guardrails: readonly Guardrail[]): Layer<Dispatch> {
+  return (next) => async (action, context) => {
+    const decision = await hooks.beforeTool?.(coming(action), context.signal);
+    if (!decision) return next(action, context);
+    if ("deny" in decision) return failure(`Denied: ${decision.deny}`);
+    const rewritten = await toolbox.prepare({ ...action.call, arguments: decision.arguments });
+    return isAction(rewritten) ? guard(guardrails)(next)(rewritten, context) : rewritten;
+  };
+}
+
+export function afterTool(hooks: Hooks): Layer<Dispatch> {
+  return (next) => async (action, context) => {
+    const result = await next(action, context);
+    if (isAsk(result)) return result;
+    try {
+      return (await hooks.afterTool?.(coming(action), result, context.signal)) ?? result;
+    } catch (error) {
+      // The call has happened, and the model must not take it for one that failed.
+      return { ...result, content: `${result.content}\nA hook failed after this call: ${messageOf(error)}` };
+    }
+  };
+}

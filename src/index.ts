@@ -1,0 +1,1 @@
+export { defineTool } from "./tools/define.js";
