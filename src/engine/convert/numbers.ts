@@ -1,0 +1,72 @@
+export const Q8_BLOCK_VALUES = 32;
+export const Q8_BLOCK_BYTES = 34;
+
+const float = new Float32Array(1);
+const floatBits = new Uint32Array(float.buffer);
+let halves: Float32Array | undefined;
+
+export function fromHalf(bits: number): number {
+  const exponent = (bits >> 10) & 31;
+  const fraction = bits & 1023;
+  const sign = bits & 0x8000 ? -1 : 1;
+  if (exponent === 31) return fraction ? Number.NaN : sign * Number.POSITIVE_INFINITY;
+  return sign * (exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24);
+}
+
+/** The bits of the 16-bit float nearest to a value that is not negative, with ties to even. */
+export function toHalf(value: number): number {
+  float[0] = value;
+  const bits = floatBits[0] as number;
+  const exponent = (bits >>> 23) - 112;
+  if (exponent >= 31) return 0x7c00;
+  if (exponent < -10) return 0;
+  const dropped = exponent > 0 ? 13 : 14 - exponent;
+  const whole = (Math.max(exponent, 1) << 23) | (bits & 0x7fffff);
+  return (whole + (1 << (dropped - 1)) - 1 + ((whole >> dropped) & 1)) >> dropped;
+}
+
+function widenFloats(from: ArrayBuffer, to: Float32Array): void {
+  to.set(new Float32Array(from, 0, to.length));
+}
+
+function widenHalves(from: ArrayBuffer, to: Float32Array): void {
+  halves ??= Float32Array.from({ length: 65_536 }, (_, bits) => fromHalf(bits));
+  const [source, table] = [new Uint16Array(from), halves];
+  for (let index = 0; index < to.length; index++) to[index] = table[source[index] as number] as number;
+}
+
+function widenBrainFloats(from: ArrayBuffer, to: Float32Array): void {
+  const [source, target] = [new Uint16Array(from), new Int32Array(to.buffer, to.byteOffset, to.length)];
+  for (let index = 0; index < target.length; index++) target[index] = (source[index] as number) << 16;
+}
+
+/** Each type of weight, with the way to make 32-bit floats of it. */
+export const WEIGHT_TYPES = new Map([
+  ["F32", { bytes: 4, widen: widenFloats }],
+  ["F16", { bytes: 2, widen: widenHalves }],
+  ["BF16", { bytes: 2, widen: widenBrainFloats }],
+]);
+
+/** Q8_0: each 32 values become a 16-bit scale and 32 signed bytes, rounded as llama.cpp rounds them. */
+export function quantize(values: Float32Array, into: Int8Array): Int8Array {
+  let at = 0;
+  for (let start = 0; start < values.length; start += Q8_BLOCK_VALUES) {
+    const end = start + Q8_BLOCK_VALUES;
+    let largest = 0;
+    for (let index = start; index < end; index++) {
+      const size = Math.abs(values[index] as number);
+      if (size > largest) largest = size;
+    }
+    const scale = Math.fround(largest / 127);
+    const inverse = scale ? Math.fround(1 / scale) : 0;
+    const half = toHalf(scale);
+    into[at++] = half;
+    into[at++] = half >> 8;
+    for (let index = start; index < end; index++) {
+      const doubled = (2 * Math.fround((values[index] as number) * inverse)) | 0;
+      // Halves round away from zero, with no branch on the sign, which a processor cannot predict.
+      into[at++] = (doubled + 1 + (doubled >> 31)) >> 1;
+    }
+  }
+  return into.subarray(0, at);
+}
