@@ -1,4 +1,14 @@
-import type { SandboxMode, Workspace } from "../core/workspace.js";
+import { unlink } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { CinchError } from "../core/errors.js";
+import type { SandboxMode, Verdict, Workspace } from "../core/workspace.js";
+import { mayRead, mayWrite, type Rights } from "./access.js";
+import type { Commands } from "./commands.js";
+import { fileError, fileInfo, listFolder, readBytes, writeAtomically } from "./files.js";
+import { entryAt, isWithin, realPath, searchFolders } from "./paths.js";
+import { findFiles, type Scope, searchFiles } from "./ripgrep.js";
+import { posixShell, windowsShell } from "./shell.js";
+import { type Bounds, fixedZones, repositoryZones, writingZones, type Zone } from "./zones.js";
 
 export interface LocalWorkspaceOptions {
   cwd: string;
@@ -8,17 +18,156 @@ export interface LocalWorkspaceOptions {
   network?: boolean;
   writableRoots?: readonly string[];
   hiddenPaths?: readonly string[];
-  /** Never writable, even inside the project: Cinch's own configuration and state. */
+  /** Never readable or writable, even inside the project: Cinch's own configuration and state. */
   protectedPaths?: readonly string[];
   confineReads?: boolean;
-  /** The variables that commands start from, before secret-looking ones are removed. */
+  /** The variables that commands start from, before secret-looking ones are removed. By default they are inherited. */
   env?: Readonly<Record<string, string | undefined>>;
   keepEnv?: readonly string[];
   /** Told once what the sandbox cannot confine on this machine. */
   notify?(text: string): void;
 }
 
-/** Starts nothing and touches no file until it is first used. */
-export function localWorkspace(_options: LocalWorkspaceOptions): Workspace {
-  throw new Error("PLACEHOLDER");
+/** Starts nothing and changes no file until it is first used. */
+export function localWorkspace(options: LocalWorkspaceOptions): Workspace {
+  const bounds = boundsOf(options);
+  const { root, cwd, home } = bounds;
+  // A command could put a `bwrap` of its own into a folder such as node_modules/.bin.
+  const programFolders = searchFolders(bounds.env.PATH ?? "/usr/bin:/bin").filter(
+    (folder) => ![root, ...bounds.writableRoots].some((writable) => isWithin(writable, folder)),
+  );
+  const shell = process.platform === "win32" ? windowsShell(bounds.env) : posixShell(programFolders);
+
+  let fixed: Zone[] | undefined;
+  let opening: Promise<Commands> | undefined;
+  let open: Commands | undefined;
+  let jobCount = 0;
+  const told = new Set<string>();
+
+  function readingZones(): Zone[] {
+    fixed ??= [...fixedZones(bounds), ...repositoryZones(root)];
+    return fixed;
+  }
+
+  function notify(text: string): void {
+    if (!told.has(text)) options.notify?.(text);
+    told.add(text);
+  }
+
+  function commands(): Promise<Commands> {
+    opening ??= import("./commands.js").then(({ openCommands }) => {
+      const nextJobId = (): string => String(++jobCount);
+      open = openCommands({ bounds, shell, programFolders, keepEnv: options.keepEnv, readingZones, nextJobId, notify });
+      return open;
+    });
+    return opening;
+  }
+
+  function locate(path: string): string {
+    const absolute = resolve(cwd, expandHome(path, home));
+    // Under bubblewrap, what a command wrote to /tmp is in the private temporary folder.
+    const moved = open && absolute.startsWith("/tmp/") && join(open.scratch.temporary, absolute.slice("/tmp".length));
+    return realPath(moved && !entryAt(absolute) && entryAt(moved) ? moved : absolute);
+  }
+
+  function view(rights: Rights): Workspace {
+    function judge(operation: "read" | "write", real: string): Verdict {
+      const zones = [...readingZones(), ...(open?.zones ?? [])];
+      if (operation === "read") return mayRead(zones, rights, real);
+      return mayWrite([...zones, ...writingZones(bounds, false)], rights, real);
+    }
+
+    async function using<Result>(
+      operation: "read" | "write",
+      path: string,
+      act: (real: string) => Promise<Result>,
+      real = locate(path),
+    ): Promise<Result> {
+      const { decision, reason } = judge(operation, real);
+      if (decision !== "allow") throw new CinchError("denied", `Cannot ${operation} ${path}. ${reason}`);
+      return act(real).catch((error: unknown) => Promise.reject(fileError(path, error)));
+    }
+
+    function scopeOf(path: string, shows: (verdict: Verdict) => boolean): Promise<Scope> {
+      return using("read", path, async (target) => {
+        const kind = (await fileInfo(target))?.kind;
+        if (!kind) throw new CinchError("not_found", `${path} does not exist.`);
+        if (kind === "other") throw new CinchError("usage", `${path} is not a regular file or a folder.`);
+        // An approval covers the path that was asked about, not the secrets below it.
+        const below = { ...rights, approved: false };
+        const zones: Zone[] = [...readingZones(), ...(open?.zones ?? []), { path: target, kind: "readable" }];
+        return { cwd, target, shows: (file) => file === target || shows(mayRead(zones, below, file)) };
+      });
+    }
+
+    const workspace: Workspace = {
+      root,
+      cwd,
+      shell: shell.name,
+      mode: rights.mode,
+      network: rights.network || rights.mode === "danger-full-access",
+      confinement: async () => (await commands()).confinement(),
+      resolve: locate,
+      access: (operation, path) => judge(operation, locate(path)),
+
+      async stat(path) {
+        const real = locate(path);
+        // That a file exists is no secret, unless it is hidden.
+        if (judge("read", real).decision === "deny") return using("read", path, fileInfo);
+        return fileInfo(real).catch((error: unknown) => Promise.reject(fileError(path, error)));
+      },
+      read: (path, range) => using("read", path, (real) => readBytes(real, range)),
+      write: (path, content) => using("write", path, (real) => writeAtomically(real, content)),
+      // A link is removed, not what it leads to.
+      remove: (path) => using("write", path, unlink, join(locate(dirname(path)), basename(path))),
+      list: (path) => using("read", path, listFolder),
+      find: async (query) => findFiles(await scopeOf(query.path ?? ".", ({ decision }) => decision !== "deny"), query),
+      search: async (query) =>
+        searchFiles(await scopeOf(query.path ?? ".", ({ decision }) => decision === "allow"), query),
+      keep: async (text) => (await commands()).keep(text),
+
+      exec: async (command, commandOptions = {}) => (await commands()).run(command, rights, commandOptions),
+      jobs: () => open?.jobs.list() ?? [],
+      job: async (id, { stop = false } = {}) => (await commands()).jobs.poll(id, stop),
+
+      granting(grant) {
+        if (rights.sealed || rights.approved) return workspace;
+        if (grant === "network") return view({ ...rights, network: true });
+        return view({ mode: "danger-full-access", network: true, approved: true });
+      },
+      readOnly: () => view({ mode: "read-only", network: options.network ?? false, sealed: true }),
+      async close() {
+        const closing = opening;
+        opening = undefined;
+        const opened = await closing?.catch(() => undefined);
+        if (open === opened) open = undefined;
+        await opened?.close();
+      },
+    };
+    return workspace;
+  }
+
+  return view({ mode: options.sandbox ?? "workspace-write", network: options.network ?? false });
+}
+
+function boundsOf(options: LocalWorkspaceOptions): Bounds {
+  const env = options.env ?? process.env;
+  const homeVariable = env.HOME || env.USERPROFILE;
+  const home = homeVariable ? realPath(resolve(homeVariable)) : undefined;
+  const root = realPath(resolve(options.root ?? options.cwd));
+  const real = (paths: readonly string[] = []): string[] =>
+    paths.map((path) => realPath(resolve(root, expandHome(path, home))));
+  return {
+    root,
+    cwd: realPath(resolve(options.cwd)),
+    env,
+    home,
+    writableRoots: real(options.writableRoots),
+    hiddenPaths: [...real(options.hiddenPaths), ...real(options.protectedPaths)],
+    confineReads: options.confineReads ?? false,
+  };
+}
+
+function expandHome(path: string, home: string | undefined): string {
+  return home && /^~([\\/]|$)/.test(path) ? home + path.slice(1) : path;
 }

@@ -1,0 +1,47 @@
+import type { Tool } from "../core/tool.js";
+import type { CommandResult } from "../core/workspace.js";
+import { commandResult } from "./command-result.js";
+import { defineTool } from "./define.js";
+
+interface BashInput {
+  command: string;
+  timeout?: number;
+  background?: boolean;
+  escalate?: string;
+}
+
+export const bashTool: Tool<BashInput> = defineTool<BashInput>({
+  name: "bash",
+  description: "Run a shell command in the working folder.",
+  input: {
+    type: "object",
+    properties: {
+      command: { type: "string" },
+      timeout: { type: "number", description: "seconds" },
+      background: { type: "boolean" },
+      escalate: { type: "string", description: "Only if the sandbox blocked it: why it needs more" },
+    },
+    required: ["command"],
+  },
+  effects: ({ command, escalate }) => [{ kind: "exec", command, ...(isReason(escalate) && { escalate }) }],
+  title: ({ command }) => command,
+  async run({ command, timeout, background }, { workspace, signal, progress }) {
+    const timeoutMs = timeout !== undefined && timeout > 0 ? timeout * 1000 : undefined;
+    const result = await workspace.exec(command, { signal, timeoutMs, background, onOutput: progress });
+    const shown = commandResult(command, result, ending(result, timeout));
+    return result.status === "cancelled" ? { ...shown, isError: true } : shown;
+  },
+});
+
+/** Small models fill in every argument, this one with a word for "no". */
+function isReason(escalate: string | undefined): boolean {
+  return !/^(|no|none|null|false|n\/a)$/i.test(escalate?.trim() ?? "");
+}
+
+function ending({ status, exitCode, jobId }: CommandResult, timeout: number | undefined): string | undefined {
+  if (status === "timed-out") return `Timed out after ${timeout} s and was ended.`;
+  if (status === "cancelled") return "Cancelled.";
+  if (status === "running") return `Still running as job ${jobId}.`;
+  const parts = [exitCode && `Exit code ${exitCode}.`, jobId && `What it started still runs as job ${jobId}.`];
+  return parts.filter(Boolean).join(" ") || undefined;
+}

@@ -1,0 +1,29 @@
+import type { ToolResult } from "../core/tool.js";
+import type { CommandResult } from "../core/workspace.js";
+
+const BINARY_SAMPLE = 2000;
+
+/** A command's output for the model, followed by whatever it must know about how the command ended. */
+export function commandResult(command: string, result: CommandResult, ending: string | undefined): ToolResult {
+  const { status, exitCode, outputFile, warnings = [] } = result;
+  const output = looksBinary(result.output) ? "[Binary output, not shown.]" : result.output.trimEnd();
+  const notes = [ending ?? [], warnings].flat().map((note) => `[${note}]`);
+  return {
+    content: [output, ...notes].filter(Boolean).join("\n") || "(no output)",
+    ...((exitCode || status === "timed-out" || warnings.length > 0) && { isError: true }),
+    ...(outputFile && { outputFile }),
+    view: {
+      kind: "terminal",
+      command,
+      output: [output, ...(exitCode ? warnings : notes)].filter(Boolean).join("\n"),
+      exitCode,
+    },
+  };
+}
+
+/** Names that are separated by NUL, or text in an old encoding, stay below this share. */
+function looksBinary(output: string): boolean {
+  const sample = output.slice(0, BINARY_SAMPLE);
+  const odd = sample.match(/(?![\t\n])[\p{Cc}\ufffd]/gu)?.length ?? 0;
+  return odd > 100 && odd > sample.length * 0.3;
+}

@@ -1,0 +1,86 @@
+import { writeFile } from "node:fs/promises";
+import type { CommandOptions, CommandResult, Confinement } from "../core/workspace.js";
+import { changesGit } from "../policy/judge.js";
+import type { Rights } from "./access.js";
+import { MAX_KEPT_BYTES } from "./capture.js";
+import { commandEnvironment } from "./environment.js";
+import { type JobTable, jobTable, type PreparedCommand } from "./jobs.js";
+import { outputPipes } from "./output-pipe.js";
+import { findProgram } from "./paths.js";
+import type { Backend } from "./sandbox/backend.js";
+import { openScratch, type Scratch } from "./scratch.js";
+import type { Shell } from "./shell.js";
+import { type Bounds, writingZones, type Zone, zones } from "./zones.js";
+
+export interface CommandSetup {
+  bounds: Bounds;
+  shell: Shell;
+  programFolders: readonly string[];
+  keepEnv?: readonly string[];
+  readingZones(): Zone[];
+  nextJobId(): string;
+  notify(text: string): void;
+}
+
+/** The part of a workspace that needs processes and a temporary folder. It lasts from first use until `close`. */
+export interface Commands {
+  zones: Zone[];
+  scratch: Scratch;
+  jobs: JobTable;
+  confinement(): Promise<Confinement>;
+  run(command: string, rights: Rights, options: CommandOptions): Promise<CommandResult>;
+  keep(text: string): Promise<string>;
+  close(): Promise<void>;
+}
+
+export function openCommands(setup: CommandSetup): Commands {
+  const { bounds, shell, programFolders } = setup;
+  const scratch = openScratch();
+  const mkfifo = process.platform === "linux" ? findProgram("mkfifo", programFolders) : undefined;
+  const openPipe = outputPipes(scratch.folder, mkfifo);
+  const jobs = jobTable({ cwd: bounds.cwd, scratch, openPipe }, setup.nextJobId);
+  const env = { ...commandEnvironment(bounds.env, setup.keepEnv), PWD: bounds.cwd };
+  const scratchZones = [...zones("writable", [scratch.temporary]), ...zones("readable", [scratch.kept])];
+  const zonesFor = (writing: readonly Zone[]): Zone[] => [...setup.readingZones(), ...scratchZones, ...writing];
+
+  let probed: Promise<Backend> | undefined;
+  async function probe(): Promise<Backend> {
+    const { chooseBackend } = await import("./sandbox/choose.js");
+    const typical = { zones: zonesFor(writingZones(bounds, false)), network: false };
+    const chosen = await chooseBackend({ bounds, scratch, programFolders, typical });
+    if (chosen.gaps.length > 0) setup.notify(chosen.gaps.join(" "));
+    return chosen;
+  }
+  const backend = (): Promise<Backend> => {
+    probed ??= probe();
+    return probed;
+  };
+
+  async function prepare(command: string, { mode, network }: Rights): Promise<PreparedCommand> {
+    const argv = shell.argv(command);
+    if (mode === "danger-full-access") return { argv, env };
+    const sandbox = await backend();
+    jobs.inspect();
+    const writing = mode === "workspace-write" ? writingZones(bounds, changesGit(command)) : [];
+    return sandbox.confine(argv, env, { zones: zonesFor(writing), network });
+  }
+
+  return {
+    zones: scratchZones,
+    scratch,
+    jobs,
+    confinement: () => backend().then(({ backend, gaps }) => ({ backend, gaps })),
+    run: async (command, rights, options) => jobs.run(command, await prepare(command, rights), options),
+    async keep(text) {
+      const file = scratch.nextKeptFile();
+      await writeFile(file, text.slice(0, MAX_KEPT_BYTES));
+      return file;
+    },
+    async close() {
+      const sandbox = await probed;
+      for (const warning of await jobs.close()) setup.notify(warning);
+      sandbox?.close?.();
+      await scratch.close();
+    },
+  };
+}

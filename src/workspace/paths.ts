@@ -1,0 +1,61 @@
+import { accessSync, constants, lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
+
+const MAX_LINKS = 40;
+const IGNORES_CASE = process.platform === "darwin" || process.platform === "win32";
+
+/** What is at the path, without following a last link. Nothing when it is missing or out of reach. */
+export function entryAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Follows links as far as the path exists. A dangling link counts as its target, where a write would land. */
+export function realPath(absolute: string, linksLeft = MAX_LINKS): string {
+  const missing: string[] = [];
+  let existing = absolute;
+  while (!entryAt(existing) && dirname(existing) !== existing) {
+    missing.push(basename(existing));
+    existing = dirname(existing);
+  }
+  const rest = missing.reverse().join(sep);
+  try {
+    return join(realpathSync.native(existing), rest);
+  } catch {
+    if (linksLeft === 0 || !entryAt(existing)?.isSymbolicLink()) return absolute;
+    return realPath(resolve(realPath(dirname(existing)), readlinkSync(existing), rest), linksLeft - 1);
+  }
+}
+
+/** Whether `path` is `folder` or lies below it. Both are absolute and normal. */
+export function isWithin(folder: string, path: string): boolean {
+  const [outer, inner] = IGNORES_CASE ? [folder.toLowerCase(), path.toLowerCase()] : [folder, path];
+  return (
+    inner.startsWith(outer) && (inner.length === outer.length || inner[outer.length] === sep || outer.endsWith(sep))
+  );
+}
+
+/** The absolute folders of a `PATH` variable. */
+export function searchFolders(variable = ""): string[] {
+  return variable
+    .split(delimiter)
+    .filter((folder) => isAbsolute(folder))
+    .map((folder) => resolve(folder));
+}
+
+export function findProgram(name: string, folders: readonly string[]): string | undefined {
+  return folders.map((folder) => join(folder, name)).find(isProgram);
+}
+
+export function isProgram(path: string): boolean {
+  if (!entryAt(path)) return false;
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
