@@ -31,12 +31,12 @@ const TokenizerConfig = v.object({
 
 const KIND = { normal: 1, control: 3, added: 4, unused: 5, byte: 6 };
 
+const LLAMA_3_PATTERN = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
 /** llama.cpp has each way of splitting text built in, by name. A wrong name gives wrong tokens and no error. */
 const SPLITTERS: Record<string, string> = {
   ByteLevel: "gpt-2",
   "Digits ByteLevel": "smollm",
-  [String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+ ByteLevel`]:
-    "llama-bpe",
+  [`${LLAMA_3_PATTERN} ByteLevel`]: "llama-bpe",
 };
 const Splitter = v.object({ type: v.string(), pattern: v.optional(v.object({ Regex: v.optional(v.string()) })) });
 const Splitters = v.object({ pretokenizers: v.array(Splitter) });
