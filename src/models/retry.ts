@@ -1,5 +1,71 @@
-import type { Model } from "../core/model.js";
+import { CinchError } from "../core/errors.js";
+import { type Model, withStream } from "../core/model.js";
 
-export function withRetry(model: Model): Model {
-  return model; // PLACEHOLDER
+export interface RetryOptions {
+  /** How often a request is repeated. The default is 5. */
+  retries?: number;
+  /** The first wait, which doubles each time. The default is 500. */
+  firstDelayMs?: number;
+}
+
+const MAX_BACKOFF_MS = 8000;
+/** A server that asks for a longer wait is as good as out of quota. */
+const MAX_RETRY_AFTER_MS = 300_000;
+const RETRIES_WHILE_DOWN = 3;
+
+/** Repeats a request after a transient failure, waiting as the server asks or else for longer each time. */
+export function withRetry(model: Model, { retries = 5, firstDelayMs = 500 }: RetryOptions = {}): Model {
+  // A server that was never there is reported at once. One that has answered may be restarting.
+  let hasAnswered = false;
+
+  /** Throws the error if it is not worth another attempt. */
+  function delayAfter(error: unknown, attempt: number): number {
+    if (!(error instanceof CinchError)) throw error;
+    const mayReturn = error.code === "unreachable" && hasAnswered && attempt <= Math.min(retries, RETRIES_WHILE_DOWN);
+    if (error.code !== "transient" && !mayReturn) throw error;
+    const { message, status, retryAfterMs } = error;
+    const giveUp = (fix: string): CinchError =>
+      new CinchError(error.code, message, { fix, status, retryAfterMs, cause: error });
+    if (attempt > retries) throw giveUp(`It failed ${attempt} times. Check the server, or try again later.`);
+    if (retryAfterMs === undefined) {
+      return Math.round(Math.min(firstDelayMs * 2 ** (attempt - 1), MAX_BACKOFF_MS) * (1 - Math.random() / 4));
+    }
+    if (retryAfterMs > MAX_RETRY_AFTER_MS) throw giveUp(`Try again in ${Math.ceil(retryAfterMs / 60_000)} minutes.`);
+    return retryAfterMs;
+  }
+
+  const retrying = withStream(model, async function* (request, signal) {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        for await (const event of model.stream(request, signal)) {
+          hasAnswered ||= event.type !== "notice";
+          yield event;
+        }
+        return;
+      } catch (error) {
+        signal.throwIfAborted();
+        if (request.warmUp) throw error;
+        const delayMs = delayAfter(error, attempt);
+        yield { type: "retry", attempt, delayMs, reason: (error as CinchError).message };
+        await pause(delayMs, signal);
+      }
+    }
+  });
+
+  retrying.prepare = async (signal) => {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await model.prepare?.(signal);
+      } catch (error) {
+        signal.throwIfAborted();
+        await pause(delayAfter(error, attempt), signal);
+      }
+    }
+  };
+  return retrying;
+}
+
+async function pause(ms: number, signal: AbortSignal): Promise<void> {
+  const { setTimeout } = process.getBuiltinModule("node:timers/promises");
+  await setTimeout(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
 }

@@ -1,0 +1,137 @@
+import { CinchError } from "../core/errors.js";
+import type { Model, ModelEvent, ModelRequest, ModelTraits, Sampling, ThinkLevel } from "../core/model.js";
+import { startDraft } from "./draft.js";
+import { hasImages, withoutImages } from "./history.js";
+import type { ServerOptions } from "./server.js";
+
+export interface ModelOptions extends ServerOptions {
+  /** In tokens. It is lowered to what the server says it can hold. */
+  contextWindow?: number;
+  think?: ThinkLevel;
+  sampling?: Sampling;
+  maxOutputTokens?: number;
+}
+
+/** What has been learned about a model. An adapter corrects it when the server refuses something. */
+export interface Facts {
+  contextWindow: number;
+  traits: ModelTraits;
+  /** Shown with the next reply. */
+  notices: string[];
+  /** A request that only fills the server's cache is free, and saves time. */
+  warmsUp?: boolean;
+}
+
+/** All that differs between protocols. */
+export interface Protocol {
+  /** What is assumed until `learn` has answered. */
+  assumed: Facts;
+  learn(signal: AbortSignal): Promise<Facts>;
+  /** The request already holds the model's own settings. */
+  ask(request: ModelRequest, facts: Facts, signal: AbortSignal): AsyncIterable<ModelEvent>;
+  /** Changes what `ask` sends so that this refusal will not recur. False if it cannot. */
+  adapt(error: CinchError, facts: Facts): boolean;
+}
+
+const NO_IMAGES =
+  /image input is not supported|not (a )?multimodal|(not|n't) support (image|vision)|support image input|image_url.{0,40}(only supported|expected)/i;
+const STATED_WINDOW = /(?:maximum context length is|context size \(|tokens >) ?(\d{3,})/;
+
+export function toModel(name: string, options: ModelOptions, protocol: Protocol): Model {
+  if (typeof name !== "string" || !name.trim()) throw new CinchError("usage", "A model needs a name.");
+  let facts = protocol.assumed;
+
+  async function prepare(signal: AbortSignal): Promise<void> {
+    if (facts !== protocol.assumed) return;
+    const learned = await protocol.learn(signal);
+    if (facts === protocol.assumed) facts = learned;
+  }
+
+  function complete(request: ModelRequest): ModelRequest {
+    const messages = facts.traits.vision === false ? withoutImages(request.messages) : request.messages;
+    // Some templates cannot be rendered without a user's message.
+    const needsUser = request.warmUp && (messages.at(-1)?.role ?? "assistant") === "assistant";
+    return {
+      ...request,
+      messages: needsUser ? [...messages, { role: "user", text: "." }] : messages,
+      think: request.think ?? options.think,
+      sampling: { ...options.sampling, ...request.sampling },
+      maxOutputTokens: request.warmUp ? 1 : (request.maxOutputTokens ?? options.maxOutputTokens),
+    };
+  }
+
+  function adapt(error: CinchError, request: ModelRequest): boolean {
+    if (error.code === "overflow") {
+      const stated = Number(STATED_WINDOW.exec(error.message)?.[1]);
+      if (stated < facts.contextWindow) facts.contextWindow = stated;
+      return false;
+    }
+    if (facts.traits.vision !== false && NO_IMAGES.test(error.message) && hasImages(request.messages)) {
+      facts.traits.vision = false;
+      facts.notices.push(`${name} cannot see images, so they are left out.`);
+      return true;
+    }
+    return protocol.adapt(error, facts);
+  }
+
+  return {
+    id: name,
+    get contextWindow() {
+      return facts.contextWindow;
+    },
+    get traits() {
+      return facts.traits;
+    },
+    prepare,
+    async *stream(request, signal) {
+      await prepare(signal);
+      if (request.warmUp && !facts.warmsUp) return yield startDraft().finish("end");
+      for (let hasBegun = false; ; ) {
+        // Nobody reads a warm-up's events.
+        if (!request.warmUp) for (const text of facts.notices.splice(0)) yield { type: "notice", text };
+        try {
+          for await (const event of protocol.ask(complete(request), facts, signal)) {
+            hasBegun = true;
+            yield event;
+          }
+          return;
+        } catch (error) {
+          if (hasBegun || !(error instanceof CinchError) || !adapt(error, request)) throw error;
+        }
+      }
+    },
+  };
+}
+
+/** The window to budget against, and a notice if it is less than the one asked for. */
+export function fitWindow(
+  name: string,
+  asked: number | undefined,
+  limit: number | undefined,
+  usual: number,
+): Omit<Facts, "traits"> {
+  const contextWindow = Math.min(asked ?? usual, limit ?? Number.POSITIVE_INFINITY);
+  const isLess = asked !== undefined && contextWindow < asked;
+  return {
+    contextWindow,
+    notices: isLess ? [`${name} holds ${contextWindow} tokens, not the ${asked} asked for.`] : [],
+  };
+}
+
+/** Those of these settings that were given. */
+export function givenAmong(options: ModelOptions, settings: readonly ("think" | keyof Sampling)[]): string[] {
+  const given = { ...options.sampling, think: options.think === "off" ? undefined : options.think };
+  return settings.filter((setting) => given[setting] !== undefined);
+}
+
+/** A size such as "8.2B" or "135M", alone or in a model's name. */
+export function billionsIn(text: string | undefined): number | undefined {
+  const [, amount, unit = ""] = /(?<![a-z\d.])(\d+(?:\.\d+)?)([mbt])(?![a-z\d])/i.exec(text ?? "") ?? [];
+  const billions = Number(amount) * ({ m: 0.001, b: 1, t: 1000 }[unit.toLowerCase()] ?? Number.NaN);
+  // "1m" in a name is a window.
+  return billions >= 0.02 ? billions : undefined;
+}
+
+export function positive(value: unknown): number | undefined {
+  return typeof value === "number" && value > 0 ? value : undefined;
+}

@@ -1,0 +1,145 @@
+import { CinchError } from "../core/errors.js";
+import type { Message } from "../core/messages.js";
+import type { Model, ModelEvent, ModelRequest, ModelTraits } from "../core/model.js";
+import { billionsIn, type Facts, fitWindow, givenAmong, type ModelOptions, positive, toModel } from "./adapter.js";
+import { startDraft } from "./draft.js";
+import { OUT_OF_MEMORY } from "./failures.js";
+import { ollamaClient, ollamaServer } from "./ollama-client.js";
+import { ollamaSchema } from "./ollama-schema.js";
+import type { OllamaChatRequest, OllamaClient, OllamaMessage, OllamaModelInfo } from "./ollama-types.js";
+
+export interface OllamaOptions extends ModelOptions {
+  /** How long the model stays loaded after a request: seconds, or a duration. The default is "30m". */
+  keepAlive?: number | string;
+  /** Used in place of a connection to `baseUrl`. */
+  client?: Pick<OllamaClient, "show" | "chatStream">;
+}
+
+const USUAL_WINDOW = 32_768;
+const SMALLEST_WINDOW = 4096;
+
+/** A model on Ollama's native API. */
+export function ollama(name: string, options: OllamaOptions = {}): Model {
+  const client = options.client ?? ollamaClient(options);
+  const { isLocal } = ollamaServer(options);
+  let takesLevels = true;
+  let alwaysThinks = false;
+  /** The window before memory ran out. */
+  let fullWindow: number | undefined;
+
+  function thinkField({ think }: ModelRequest, { thinking }: ModelTraits): OllamaChatRequest["think"] {
+    if (think === "off") return alwaysThinks ? "low" : false;
+    return thinking === false || !think ? undefined : !takesLevels || think;
+  }
+
+  async function* ask(request: ModelRequest, facts: Facts, signal: AbortSignal): AsyncGenerator<ModelEvent> {
+    const { system, messages, tools, sampling } = request;
+    const body: OllamaChatRequest = {
+      model: name,
+      messages: [...(system ? [{ role: "system", content: system } as const] : []), ...messages.map(toWire)],
+      tools:
+        tools.length === 0
+          ? undefined
+          : tools.map(({ name, description, parameters }) => ({
+              type: "function",
+              function: { name, description, parameters: ollamaSchema(parameters) },
+            })),
+      // Its grammar would suppress every call.
+      format: tools.length === 0 ? request.format : undefined,
+      think: thinkField(request, facts.traits),
+      keep_alive: options.keepAlive ?? "30m",
+      // Left to itself, Ollama drops the oldest messages without a word.
+      truncate: false,
+      shift: false,
+      options: {
+        num_ctx: facts.contextWindow,
+        num_predict: request.maxOutputTokens,
+        temperature: sampling?.temperature,
+        top_p: sampling?.topP,
+        top_k: sampling?.topK,
+        min_p: sampling?.minP,
+        seed: sampling?.seed,
+      },
+    };
+    const draft = startDraft();
+    for await (const part of client.chatStream(body, signal)) {
+      fullWindow = undefined;
+      yield* draft.write("reasoning", part.message?.thinking);
+      yield* draft.write("text", part.message?.content);
+      for (const call of part.message?.tool_calls ?? []) {
+        draft.addArguments(draft.startCall(call.id, call.function?.name), call.function?.arguments);
+      }
+      if (!part.done && !draft.isFull) continue;
+      return yield draft.finish(part.done_reason === "length" ? "length" : "end", {
+        inputTokens: part.prompt_eval_count,
+        outputTokens: part.eval_count,
+        cachedTokens: part.prompt_eval_cached_count,
+        outputMs: part.eval_duration && Math.round(part.eval_duration / 1e6),
+      });
+    }
+  }
+
+  function shrink(error: CinchError, facts: Facts): true {
+    fullWindow ??= facts.contextWindow;
+    if (facts.contextWindow <= SMALLEST_WINDOW) {
+      // The next attempt may find more memory free.
+      facts.contextWindow = fullWindow;
+      const fix = "Close other programs, or choose a smaller model: `cinch models` lists their sizes.";
+      throw new CinchError("rejected", error.message, { fix, status: error.status, cause: error });
+    }
+    facts.contextWindow = Math.max(SMALLEST_WINDOW, Math.floor(facts.contextWindow / 2));
+    facts.notices.push(`Memory ran out, so ${name} gets a window of ${facts.contextWindow} tokens.`);
+    return true;
+  }
+
+  return toModel(name, options, {
+    assumed: { contextWindow: options.contextWindow ?? USUAL_WINDOW, traits: { local: isLocal }, notices: [] },
+    async learn(signal) {
+      const info = await client.show(name, signal);
+      if (info.capabilities?.includes("embedding") && !info.capabilities.includes("completion")) {
+        const fix = "`cinch models` lists the models that can.";
+        throw new CinchError("usage", `${name} makes embeddings and cannot hold a conversation.`, { fix });
+      }
+      alwaysThinks = info.details?.family === "gptoss";
+      return ollamaFacts(name, info, options, isLocal);
+    },
+    ask,
+    adapt(error, facts) {
+      if (error.code === "rejected" && OUT_OF_MEMORY.test(error.message)) return shrink(error, facts);
+      if (takesLevels && /think value|invalid think/.test(error.message)) takesLevels = false;
+      else if (facts.traits.thinking !== false && /not support thinking/.test(error.message))
+        facts.traits.thinking = false;
+      else return false;
+      return true;
+    },
+  });
+}
+
+export function ollamaFacts(name: string, info: OllamaModelInfo, options: ModelOptions, isLocal: boolean): Facts {
+  const { model_info: model = {}, capabilities } = info;
+  const trained = positive(model?.[`${model["general.architecture"]}.context_length`]);
+  const inModelfile = positive(Number(/^num_ctx\s+(\d+)/m.exec(info.parameters ?? "")?.[1]));
+  const local = isLocal && !info.remote_host;
+  const thinking = capabilities?.includes("thinking");
+  const traits: ModelTraits = {
+    local,
+    tools: capabilities?.includes("tools"),
+    schemas: !info.remote_host,
+    vision: capabilities?.includes("vision"),
+    thinking,
+    parameters: billionsIn(info.details?.parameter_size) ?? billionsIn(name),
+    unsupported: givenAmong(options, thinking === false ? ["think"] : []),
+  };
+  return { ...fitWindow(name, options.contextWindow, trained, inModelfile ?? USUAL_WINDOW), traits, warmsUp: local };
+}
+
+function toWire(message: Message): OllamaMessage {
+  const { role, text: content } = message;
+  if (message.role === "assistant") {
+    const calls = message.calls.map(({ id, name, arguments: input }) => ({ id, function: { name, arguments: input } }));
+    return { role, content, thinking: message.reasoning, tool_calls: calls.length > 0 ? calls : undefined };
+  }
+  const images = message.images?.map((image) => image.data);
+  if (message.role === "user") return { role, content, images };
+  return { role, content, images, tool_name: message.name, tool_call_id: message.callId };
+}

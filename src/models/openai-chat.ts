@@ -1,0 +1,178 @@
+import type { ChatCompletionChunk } from "openai/resources/chat/completions";
+import { isJsonObject, type JsonObject } from "../core/json.js";
+import type { Model, ModelEvent, Reply, Usage } from "../core/model.js";
+import { givenAmong, type ModelOptions, toModel } from "./adapter.js";
+import { type Draft, type DraftCall, startDraft } from "./draft.js";
+import { events } from "./frames.js";
+import { toReplay } from "./history.js";
+import { type ChatReplay, chatBody, type Quirk } from "./openai-chat-request.js";
+import { assumedFacts, isOpenai, learnFacts, OPENAI } from "./openai-facts.js";
+import { isBadRequest, optionalFields } from "./optional-fields.js";
+import { connect, DONE, type Server } from "./server.js";
+
+const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_text"] as const;
+
+type CallDelta = Partial<ChatCompletionChunk.Choice.Delta.ToolCall> & { extra_content?: JsonObject };
+
+type Delta = Pick<ChatCompletionChunk.Choice.Delta, "refusal"> &
+  Partial<Record<(typeof REASONING_FIELDS)[number], string>> & {
+    content?: ChatCompletionChunk.Choice.Delta["content"] | { text?: string }[];
+    tool_calls?: CallDelta[];
+    reasoning_details?: JsonObject[];
+  };
+
+interface Chunk extends Pick<ChatCompletionChunk, "usage"> {
+  /** A gateway that does not stream sends the whole `message`. */
+  choices?: {
+    delta?: Delta;
+    message?: Delta;
+    finish_reason?: ChatCompletionChunk.Choice["finish_reason"] | "error";
+    error?: unknown;
+  }[];
+  /** llama.cpp. */
+  timings?: { cache_n?: number; predicted_ms?: number };
+}
+
+const STOPS: Record<string, Reply["stop"]> = { length: "length", model_length: "length", content_filter: "refusal" };
+
+const QUIRKS: [Quirk, RegExp][] = [
+  ["completionTokens", /max_completion_tokens/],
+  ["reasoningEverywhere", /missing.{0,20}reasoning_content|reasoning_content.{0,60}(passed back|missing|required)/i],
+  ["noReasoning", /messages.{0,80}reasoning|reasoning_(content|details)/i],
+  ["shortIds", /length of 9|9 alphanumeric|length 9/i],
+  ["strictTurns", /role 'user' after role 'tool'|roles must alternate/i],
+];
+
+const OPTIONAL = {
+  stream_options: undefined,
+  prompt_cache_key: undefined,
+  chat_template_kwargs: undefined,
+  response_format: undefined,
+  reasoning_effort: "think",
+  temperature: "temperature",
+  top_p: "topP",
+  top_k: "topK",
+  min_p: "minP",
+  seed: "seed",
+};
+
+/** A model on the Chat Completions protocol: llama.cpp, vLLM, LM Studio, OpenRouter, OpenAI and their like. */
+export function openaiChat(name: string, options: ModelOptions = {}): Model {
+  const server = connect(options, OPENAI);
+  const owner = `openai-chat ${name}`;
+  const quirks = new Set<Quirk>();
+  const optional = optionalFields(name, OPTIONAL);
+  return toModel(name, options, {
+    assumed: assumedFacts(server, options),
+    async learn(signal) {
+      const facts = await learnFacts(server, name, options, signal);
+      facts.traits.unsupported = givenAmong(options, isOpenai(server) ? ["topK", "minP"] : []);
+      return facts;
+    },
+    ask(request, _facts, signal) {
+      const body = optional.strip(chatBody(request, { name, owner, server, quirks }));
+      return readReply(server.stream("chat/completions", body, events, signal), server, owner);
+    },
+    adapt(error, facts) {
+      // A template's complaint comes with a 500.
+      const isRefusal = isBadRequest(error) || error.status === 500;
+      const quirk = QUIRKS.find(([known, pattern]) => isRefusal && !quirks.has(known) && pattern.test(error.message));
+      return quirk ? Boolean(quirks.add(quirk[0])) : optional.giveUp(error, facts);
+    },
+  });
+}
+
+async function* readReply(chunks: AsyncIterable<Chunk>, server: Server, owner: string): AsyncGenerator<ModelEvent> {
+  const draft = startDraft();
+  const replay: ChatReplay = {};
+  const callFor = callMatcher(draft);
+  let usage: Partial<Usage> = {};
+  let stop: Reply["stop"] | undefined;
+  let refused = false;
+  for await (const chunk of chunks) {
+    const choice = chunk.choices?.[0];
+    if (choice?.error || choice?.finish_reason === "error") throw server.refused(choice.error ?? "the provider failed");
+    const delta = choice?.delta ?? choice?.message ?? {};
+    const field = REASONING_FIELDS.find((name) => delta[name]);
+    if (field) yield* draft.write("reasoning", delta[field]);
+    if (field) replay.field ??= field;
+    const { content } = delta;
+    yield* draft.write("text", Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : content);
+    yield* draft.write("text", delta.refusal);
+    refused ||= Boolean(delta.refusal);
+    for (const detail of delta.reasoning_details ?? []) addDetail(replay, detail, draft);
+    for (const piece of delta.tool_calls ?? []) {
+      const call = choice?.delta ? callFor(piece) : draft.startCall(piece.id, piece.function?.name);
+      draft.addArguments(call, piece.function?.arguments);
+      if (piece.extra_content) replay.extras = { ...replay.extras, [call.id]: piece.extra_content };
+    }
+    if (chunk.usage) usage = usageOf(chunk);
+    if (choice?.finish_reason) stop = STOPS[choice.finish_reason] ?? "end";
+    if (chunk === DONE || draft.isFull || (choice?.message && !choice.delta)) {
+      stop ??= "end";
+      break;
+    }
+  }
+  if (!stop) throw server.cutShort();
+  yield draft.finish(
+    refused ? "refusal" : stop,
+    usage,
+    Object.keys(replay).length > 0 ? toReplay(owner, replay) : undefined,
+  );
+}
+
+/** Servers leave out a call's index, reuse it, change it mid-call, or give every fragment a new id. */
+function callMatcher(draft: Draft): (piece: CallDelta) => DraftCall {
+  const byIndex = new Map<number | undefined, DraftCall>();
+  return ({ id, index, function: { name, arguments: text } = {} }) => {
+    const indexed = byIndex.get(index);
+    const latest = indexed ?? draft.calls.at(-1);
+    const sameId = id ? (indexed?.id === id ? indexed : draft.calls.findLast((call) => call.id === id)) : undefined;
+    const known = sameId ?? latest;
+    // Only a name starts a call. It may also be repeated with each fragment of the same call.
+    const isNew =
+      !known ||
+      (name &&
+        ((id && known.id && !sameId) ||
+          (index !== undefined && !indexed && (!sameId || isComplete(known.arguments))) ||
+          (known.name && known.name !== name) ||
+          (known.name && isComplete(known.arguments) && Boolean(text))));
+    const call = isNew ? draft.startCall(id, name) : known;
+    call.id ||= id ?? "";
+    call.name ||= name ?? "";
+    if (isNew) byIndex.set(index, call);
+    return call;
+  };
+}
+
+function isComplete(json: string): boolean {
+  try {
+    return json.trimEnd().endsWith("}") && isJsonObject(JSON.parse(json));
+  } catch {
+    return false;
+  }
+}
+
+/** OpenRouter streams each detail in pieces, and wants it back whole. */
+function addDetail(replay: ChatReplay, detail: JsonObject, draft: Draft): void {
+  draft.charge(JSON.stringify(detail).length / 8);
+  replay.details ??= [];
+  const last = replay.details.at(-1);
+  const key = detail.type === "reasoning.text" ? "text" : "summary";
+  if (!last || last.type !== detail.type || last.index !== detail.index || "data" in detail) {
+    draft.charge(JSON.stringify(detail).length);
+    replay.details.push(detail);
+    return;
+  }
+  const joined = `${last[key] ?? ""}${detail[key] ?? ""}`;
+  Object.assign(last, Object.fromEntries(Object.entries(detail).filter(([, value]) => value)), { [key]: joined });
+}
+
+function usageOf({ usage, timings }: Chunk): Partial<Usage> {
+  return {
+    inputTokens: usage?.prompt_tokens,
+    outputTokens: usage?.completion_tokens,
+    cachedTokens: usage?.prompt_tokens_details?.cached_tokens ?? timings?.cache_n,
+    outputMs: timings?.predicted_ms && Math.round(timings.predicted_ms),
+  };
+}
