@@ -1,5 +1,14 @@
-import type { Model } from "../core/model.js";
+import { CinchError } from "../core/errors.js";
+import { isSmall, type Model } from "../core/model.js";
 import type { Tool } from "../core/tool.js";
+import { applyPatchTool } from "./apply-patch.js";
+import { editTool } from "./edit.js";
+import { globTool } from "./glob.js";
+import { grepTool } from "./grep.js";
+import { questionTool } from "./question.js";
+import { readTool } from "./read.js";
+import { todowriteTool } from "./todowrite.js";
+import { writeTool } from "./write.js";
 
 export interface CodingToolOptions {
   /** Exactly these, whatever the model. An unknown name throws. */
@@ -7,11 +16,45 @@ export interface CodingToolOptions {
   without?: readonly string[];
 }
 
-export function codingTools(_options: CodingToolOptions = {}): Tool[] {
-  return []; // PLACEHOLDER
+type Audience = (model: Model, names: ReadonlySet<string>) => boolean;
+
+const TRAINED_ON_PATCHES = /gpt-(?:4\.1|[5-9]|oss)|codex|(?:^|[/:])o[34]\b/i;
+
+const everyModel: Audience = () => true;
+const largerModels: Audience = (model) => !isSmall(model);
+const patchers: Audience = (model, names) =>
+  names.has(applyPatchTool.name) && (TRAINED_ON_PATCHES.test(model.id) || !names.has(editTool.name));
+
+const BUILT_IN: readonly [Tool, Audience][] = [
+  [readTool, everyModel],
+  [writeTool, everyModel],
+  [editTool, (model, names) => !patchers(model, names)],
+  [applyPatchTool, patchers],
+  [grepTool, everyModel],
+  [globTool, largerModels],
+  [todowriteTool, largerModels],
+  [questionTool, largerModels],
+];
+
+const audiences = new WeakMap<Tool, (model: Model) => boolean>();
+
+export const codingToolNames: readonly string[] = BUILT_IN.map(([tool]) => tool.name);
+
+export function codingTools({ only, without = [] }: CodingToolOptions = {}): Tool[] {
+  const unknown = [...(only ?? []), ...without].find((name) => !codingToolNames.includes(name));
+  if (unknown !== undefined) {
+    const fix = `Choose from: ${codingToolNames.join(", ")}.`;
+    throw new CinchError("usage", `There is no built-in tool named "${unknown}".`, { fix });
+  }
+  const names = new Set((only ?? codingToolNames).filter((name) => !without.includes(name)));
+  return BUILT_IN.filter(([tool]) => names.has(tool.name)).map(([builtIn, audience]) => {
+    const tool = { ...builtIn };
+    if (!only) audiences.set(tool, (model) => audience(model, names));
+    return tool;
+  });
 }
 
 /** Whether the model is told of this tool. Any tool that is not built in is offered unless it is `hidden`. */
-export function isOffered(tool: Tool, _model: Model): boolean {
-  return !tool.hidden; // PLACEHOLDER
+export function isOffered(tool: Tool, model: Model): boolean {
+  return !tool.hidden && (audiences.get(tool)?.(model) ?? true);
 }

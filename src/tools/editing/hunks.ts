@@ -1,0 +1,103 @@
+import { type ByteText, encode, lineEndAt } from "./bytes.js";
+import { closestLines } from "./closest.js";
+import { indenter, indentOf } from "./indentation.js";
+import { occurrences } from "./occurrences.js";
+import type { Hunk, HunkLine } from "./patch-parser.js";
+import { assertRealContent } from "./placeholders.js";
+import { refusal } from "./target.js";
+import { keyOf, tokensOf } from "./tokens.js";
+
+type Key = (line: ByteText) => string;
+
+const exactKey: Key = (line) => line.replace(/\r?\n$/, "");
+const looseKey: Key = (line) => Array.from(tokensOf(line), keyOf).join(" ");
+const STYLE_SAMPLE_LINES = 100;
+
+/** Hunks apply in order, each below the last. Lines that a hunk only quotes keep their bytes. */
+export function applyHunks(text: ByteText, hunks: readonly Hunk[], path: string): ByteText {
+  const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const pieces: ByteText[][] = [];
+  const appended: ByteText[][] = [];
+  let cursor = 0;
+  for (const hunk of hunks) {
+    const encoded = { ...hunk, lines: hunk.lines.map(({ mark, text }) => ({ mark, text: encode(text) })) };
+    const { start, body } = locate(lines, cursor, encoded, path);
+    const end = start + body.filter(({ mark }) => mark !== "+").length;
+    const side = (sign: string): ByteText => body.flatMap(({ mark, text }) => (mark === sign ? text : [])).join("\n");
+    assertRealContent(side("+"), lines.slice(start, end).join("") && side("-"), text);
+    if (start === lines.length) appended.push(rewritten(lines, start, body));
+    else {
+      pieces.push(lines.slice(cursor, start), rewritten(lines, start, body));
+      cursor = end;
+    }
+  }
+  const result = [...pieces, lines.slice(cursor), ...appended].flat();
+  const lineEnd = lineEndAt(text, text.length);
+  return result.map((line, index) => (line.endsWith("\n") || index === result.length - 1 ? line : line + lineEnd)).join("");
+}
+
+function locate(lines: ByteText[], cursor: number, hunk: Hunk, path: string): { start: number; body: HunkLine[] } {
+  const starts = (sought: ByteText[], from: number, key: Key): Generator<[number, number]> =>
+    occurrences(sought.map(key), indexes(from, lines.length), (index) => key(lines[index] ?? ""));
+
+  let from = cursor;
+  let anchored = false;
+  for (const anchor of hunk.anchors) {
+    const sought = looseKey(encode(anchor));
+    let at = from + Number(anchored);
+    while (at < lines.length && !`${looseKey(lines[at] ?? "")} `.startsWith(`${sought} `)) at++;
+    // An anchor that is not there is no loss as long as the hunk itself fits only one place.
+    anchored = at < lines.length;
+    if (anchored) from = at;
+  }
+  const isLost = hunk.anchors.length > 0 && !anchored;
+
+  const last = hunk.lines.at(-1);
+  const endsInBlank = last?.mark === " " && !last.text && hunk.lines.length > 1;
+  for (const body of endsInBlank ? [hunk.lines, hunk.lines.slice(0, -1)] : [hunk.lines]) {
+    const old = body.flatMap(({ mark, text }) => (mark === "+" ? [] : text));
+    if (old.length === 0 && !isLost) return { start: anchored && !hunk.atEnd ? from + 1 : lines.length, body };
+    for (const key of [exactKey, looseKey]) {
+      const [atEnd] = hunk.atEnd ? starts(old, Math.max(from, lines.length - old.length), key) : [];
+      const found = starts(old, from, key);
+      const first: [number, number] | undefined = atEnd ?? found.next().value;
+      if (!first) continue;
+      const [second] = atEnd || (key === exactKey && !isLost) ? [] : found;
+      if (!second) return { start: first[0], body };
+      const where = `lines ${first[0] + 1} and ${second[0] + 1}`;
+      throw refusal(`The patch was not applied: a hunk fits ${path} at ${where}.`, "Give it more context.");
+    }
+  }
+  const old = hunk.lines.flatMap(({ mark, text }) => (mark === "+" ? [] : text));
+  const sought = (old.length > 0 ? old : hunk.anchors.map(encode)).join("\n");
+  const place = cursor > 0 ? `${path} below line ${cursor}` : path;
+  throw refusal(`The patch was not applied: a hunk's lines are not in ${place}.`, closestLines(lines.join(""), sought));
+}
+
+function rewritten(lines: ByteText[], start: number, body: HunkLine[]): ByteText[] {
+  const sample = lines.slice(Math.max(0, start - STYLE_SAMPLE_LINES), start + STYLE_SAMPLE_LINES).join("");
+  const indents = indenter(body.map(({ text }) => text).join("\n"), sample);
+  const quoted = body.filter(({ mark }) => mark !== "+");
+  let isShifted = false;
+  for (const [index, { text }] of quoted.entries()) {
+    if (!looseKey(text)) continue;
+    const [written, actual] = [indentOf(text), indentOf(lines[start + index] ?? "")];
+    indents.learn(written, actual);
+    isShifted ||= written !== actual;
+  }
+  const neighbour = lines[start]?.endsWith("\n") ? lines[start] : lines.slice(-2).join("");
+  const lineEnd = lineEndAt(neighbour ?? "", 0);
+  let at = start;
+  return body.flatMap(({ mark, text }) => {
+    if (mark !== "+") {
+      const line = lines[at++] ?? "";
+      return mark === " " ? line : [];
+    }
+    const indent = indentOf(text);
+    return (isShifted && text ? indents.translate(indent) : indent) + text.slice(indent.length) + lineEnd;
+  });
+}
+
+function* indexes(from: number, to: number): Generator<number> {
+  for (let index = from; index < to; index++) yield index;
+}

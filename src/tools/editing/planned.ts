@@ -1,0 +1,28 @@
+import type { Tool, ToolContext } from "../../core/tool.js";
+
+/** One file before and after. A side is missing where there is no file. */
+export interface Change {
+  path: string;
+  before: Buffer | undefined;
+  after: Buffer | undefined;
+  /** The model knows all of `after`, so it may write over it later. */
+  isKnown: boolean;
+}
+
+export interface Plan {
+  changes: Change[];
+  /** What the model is told once they are made. */
+  summary: string;
+}
+
+/** Changes nothing, and throws when the call cannot be carried out. */
+export type Planner<Input> = (input: Input, context: ToolContext) => Promise<Plan>;
+
+/** A tool's `preview` and `run` from one planner, so that what is approved is what is done. */
+export function planned<Input>(load: () => Promise<Planner<Input>>): Pick<Tool<Input>, "preview" | "run"> {
+  const plan: Planner<Input> = async (input, context) => (await load())(input, context);
+  return {
+    preview: async (input, context) => (await import("./changes.js")).viewOf(await plan(input, context), context),
+    run: async (input, context) => (await import("./changes.js")).carryOut(await plan(input, context), context),
+  };
+}

@@ -1,0 +1,135 @@
+import type { CinchError } from "../../core/errors.js";
+import { type ByteText, lineEndAt, lineNumberAt } from "./bytes.js";
+import { closestLines } from "./closest.js";
+import { looseMatches, type Span, transplant } from "./loose.js";
+import { assertRealContent } from "./placeholders.js";
+import { refusal } from "./target.js";
+
+export interface Replacement {
+  path: string;
+  old: ByteText;
+  wanted: ByteText;
+  everywhere: boolean;
+}
+
+export interface Replaced {
+  text: ByteText;
+  /** Where the first change is. */
+  line: number;
+  places: number;
+  isLoose: boolean;
+}
+
+const MOST_PLACES_NAMED = 6;
+const LINE_NUMBER = /^ {0,8}\d{1,9}(?:[:|] ?|\t|\xe2\x86\x92)/;
+
+/** Tries the strictest reading of `old` first. A reading that fits several places ends the search. */
+export function replace(text: ByteText, asked: Replacement): Replaced {
+  const readings = [asked, ...withoutLineNumbers(asked)];
+  for (const reading of readings) {
+    const replaced = replaceExactly(text, reading);
+    if (replaced) return replaced;
+  }
+  for (const reading of readings) {
+    const replaced = replaceLoosely(text, reading);
+    if (replaced) return replaced;
+  }
+  const { path, old, wanted } = readings.at(-1) ?? asked;
+  const [present, another] = /\w/.test(wanted) ? looseMatches(text, wanted) : [];
+  // New text that is only a part of the old would be there before the edit too.
+  if (present && !another && !old.includes(wanted)) throw alreadyApplied(text, path, present);
+  throw refusal(`Not changed: old_string is not in ${path}.`, closestLines(text, old));
+}
+
+function replaceExactly(text: ByteText, asked: Replacement): Replaced | undefined {
+  const { path, old, wanted, everywhere } = asked;
+  const spans = exactMatches(text, old, everywhere);
+  const [first] = spans;
+  if (!first) return undefined;
+  if (spans.every((span) => isWithinWanted(text, span, asked))) throw alreadyApplied(text, path, first);
+  if (spans.length > 1 && !everywhere) throw ambiguous(text, path, spans, ", or set replace_all");
+  assertRealContent(wanted, text.slice(first.start, first.end), text);
+
+  // A model that spells out a carriage return means it.
+  const keepsLineEnds = !wanted.includes("\n") || old.includes("\r") || !text.includes("\n");
+  const withEnds = { "\n": wanted.replaceAll("\r\n", "\n"), "\r\n": wanted.replace(/\r?\n/g, "\r\n") };
+  const pieces: ByteText[] = [];
+  let copied = 0;
+  let lineEnd = { text: wanted, until: -1 };
+  for (const { start, end } of spans) {
+    if (!keepsLineEnds && start > lineEnd.until) {
+      const until = text.indexOf("\n", start);
+      lineEnd = { text: withEnds[lineEndAt(text, start)], until: until < 0 ? text.length : until };
+    }
+    pieces.push(text.slice(copied, start), lineEnd.text);
+    copied = end;
+  }
+  const line = lineNumberAt(text, first.start);
+  return { text: pieces.join("") + text.slice(copied), line, places: spans.length, isLoose: false };
+}
+
+/** A read does not show line ends, so `old` with either kind counts as exact. */
+function exactMatches(text: ByteText, old: ByteText, everywhere: boolean): Span[] {
+  const spans: Span[] = [];
+  for (const form of new Set([old, old.includes("\r") ? old : old.replaceAll("\n", "\r\n")])) {
+    const step = everywhere ? form.length : 1;
+    for (let at = text.indexOf(form); at >= 0 && form; at = text.indexOf(form, at + step)) {
+      const start = form.startsWith("\n") && text[at - 1] === "\r" ? at - 1 : at;
+      if (spans.push({ start, end: at + form.length }) > MOST_PLACES_NAMED && !everywhere) break;
+    }
+  }
+  let reached = 0;
+  return spans
+    .sort((a, b) => a.start - b.start)
+    .filter(({ start, end }) => {
+      const isDistinct = everywhere ? start >= reached : end > reached;
+      if (isDistinct) reached = end;
+      return isDistinct;
+    });
+}
+
+function replaceLoosely(text: ByteText, { path, old, wanted }: Replacement): Replaced | undefined {
+  const spans: Span[] = [];
+  for (const span of looseMatches(text, old)) if (spans.push(span) > MOST_PLACES_NAMED) break;
+  const [span] = spans;
+  if (!span) return undefined;
+  if (spans.length > 1) throw ambiguous(text, path, spans, ", copied exactly");
+  const actual = text.slice(span.start, span.end);
+  const written = transplant(text, span, old, wanted);
+  const [present] = wanted.includes(old) && /\w/.test(wanted.replace(old, "")) ? looseMatches(text, wanted) : [];
+  const isRepeat = present && present.start <= span.start && present.end >= span.end;
+  if (written === actual || isRepeat) throw alreadyApplied(text, path, span);
+  assertRealContent(written, actual, text);
+  const line = lineNumberAt(text, span.start);
+  return { text: text.slice(0, span.start) + written + text.slice(span.end), line, places: 1, isLoose: true };
+}
+
+/** An edit that only adds words around `old` would match again after it was made, and add them twice. */
+function isWithinWanted(text: ByteText, { start }: Span, { old, wanted }: Replacement): boolean {
+  const at = wanted.indexOf(old);
+  if (at < 0 || !/\w/.test(wanted.replace(old, ""))) return false;
+  return ["\n", "\r\n"].some((lineEnd) => {
+    const from = start - wanted.slice(0, at).replaceAll("\n", lineEnd).length;
+    return from >= 0 && text.startsWith(wanted.replaceAll("\n", lineEnd), from);
+  });
+}
+
+function withoutLineNumbers(asked: Replacement): Replacement[] {
+  if (!asked.old.split("\n").every((line) => !line || LINE_NUMBER.test(line))) return [];
+  const strip = (text: ByteText): ByteText => text.replace(new RegExp(LINE_NUMBER, "gm"), "");
+  const old = strip(asked.old);
+  return /[^ \t\r\n]/.test(old) ? [{ ...asked, old, wanted: strip(asked.wanted) }] : [];
+}
+
+function ambiguous(text: ByteText, path: string, spans: Span[], orElse: string): CinchError {
+  const lines = [...new Set(spans.slice(0, MOST_PLACES_NAMED).map(({ start }) => lineNumberAt(text, start)))];
+  const where = `line${lines.length > 1 ? "s" : ""} ${lines.join(", ")}${spans.length > MOST_PLACES_NAMED ? " and more" : ""}`;
+  return refusal(
+    `Not changed: old_string fits more than one place in ${path}, on ${where}.`,
+    `Include more of the text around it${orElse}.`,
+  );
+}
+
+function alreadyApplied(text: ByteText, path: string, { start }: Span): CinchError {
+  return refusal(`Not changed: this edit appears to be already applied, at ${path}:${lineNumberAt(text, start)}.`);
+}
