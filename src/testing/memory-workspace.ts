@@ -108,7 +108,9 @@ export function memoryWorkspace(
         Buffer.from(existing("read", path).subarray(range?.start, range && range.start + range.length)),
       async write(path, content) {
         const target = permitted("write", path);
-        const obstacle = [...files.keys()].find((file) => file !== target && (contains(file, target) || contains(target, file)));
+        const obstacle = [...files.keys()].find(
+          (file) => file !== target && (contains(file, target) || contains(target, file)),
+        );
         if (obstacle) throw new CinchError("storage", `Cannot write ${path}: ${shown(obstacle)} is in the way.`);
         put(target, content);
       },
@@ -129,7 +131,9 @@ export function memoryWorkspace(
         const matches = searchable(query, query.include).flatMap((file): Match[] => {
           const content = text(file) ?? "";
           const lines = content.includes("\0") ? [] : content.replace(/\r?\n$/, "").split(/\r?\n/);
-          return lines.flatMap((text, index) => (pattern.test(text) ? { path: shown(file), line: index + 1, text } : []));
+          return lines.flatMap((text, index) =>
+            pattern.test(text) ? { path: shown(file), line: index + 1, text } : [],
+          );
         });
         return limited(matches, query.limit);
       },

@@ -9,7 +9,8 @@ export interface PatchInput {
 
 export const applyPatchTool: Tool<PatchInput> = defineTool<PatchInput>({
   name: "apply_patch",
-  description: "Add, update or delete files:\n*** Begin Patch\n*** Update File: path\n@@\n context\n-old\n+new\n*** End Patch",
+  description:
+    "Add, update or delete files:\n*** Begin Patch\n*** Update File: path\n@@\n context\n-old\n+new\n*** End Patch",
   input: { type: "object", properties: { patch: { type: "string" } }, required: ["patch"] },
   effects: ({ patch }) => patchedPaths(patch).map((path) => ({ kind: "write", path })),
   title: ({ patch }) => patchedPaths(patch).join(", "),

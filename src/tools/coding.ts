@@ -2,9 +2,11 @@ import { CinchError } from "../core/errors.js";
 import { isSmall, type Model } from "../core/model.js";
 import type { Tool } from "../core/tool.js";
 import { applyPatchTool } from "./apply-patch.js";
+import { bashTool } from "./bash.js";
 import { editTool } from "./edit.js";
 import { globTool } from "./glob.js";
 import { grepTool } from "./grep.js";
+import { jobTool } from "./job.js";
 import { questionTool } from "./question.js";
 import { readTool } from "./read.js";
 import { todowriteTool } from "./todowrite.js";
@@ -30,6 +32,8 @@ const BUILT_IN: readonly [Tool, Audience][] = [
   [writeTool, everyModel],
   [editTool, (model, names) => !patchers(model, names)],
   [applyPatchTool, patchers],
+  [bashTool, everyModel],
+  [jobTool, largerModels],
   [grepTool, everyModel],
   [globTool, largerModels],
   [todowriteTool, largerModels],

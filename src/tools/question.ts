@@ -20,7 +20,8 @@ export const questionTool: Tool<QuestionInput> = defineTool<QuestionInput>({
   title: ({ question }) => question,
   run({ question, options }, context) {
     const answer = context.answerTo(ASK_ID);
-    if (answer === undefined) return { id: ASK_ID, kind: "question", question, ...(options?.length ? { options } : {}) };
+    if (answer === undefined)
+      return { id: ASK_ID, kind: "question", question, ...(options?.length ? { options } : {}) };
     return answer.trim() ? `The user answered: ${answer}` : "The user gave no answer.";
   },
 });

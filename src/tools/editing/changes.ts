@@ -14,7 +14,9 @@ export function viewOf({ changes }: Plan, { workspace }: ToolContext): View {
 /** Makes every change, or none. */
 export async function carryOut(plan: Plan, context: ToolContext): Promise<ToolResult> {
   const { workspace } = context;
-  const changes = plan.changes.filter(({ before, after }) => (before && after ? !before.equals(after) : before || after));
+  const changes = plan.changes.filter(({ before, after }) =>
+    before && after ? !before.equals(after) : before || after,
+  );
   const changed = changes.map(({ path }) => shownPath(workspace, path));
   const view = viewOf({ ...plan, changes }, context);
   const made: Change[] = [];

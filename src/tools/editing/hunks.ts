@@ -33,7 +33,9 @@ export function applyHunks(text: ByteText, hunks: readonly Hunk[], path: string)
   }
   const result = [...pieces, lines.slice(cursor), ...appended].flat();
   const lineEnd = lineEndAt(text, text.length);
-  return result.map((line, index) => (line.endsWith("\n") || index === result.length - 1 ? line : line + lineEnd)).join("");
+  return result
+    .map((line, index) => (line.endsWith("\n") || index === result.length - 1 ? line : line + lineEnd))
+    .join("");
 }
 
 function locate(lines: ByteText[], cursor: number, hunk: Hunk, path: string): { start: number; body: HunkLine[] } {
@@ -44,7 +46,7 @@ function locate(lines: ByteText[], cursor: number, hunk: Hunk, path: string): { 
   let anchored = false;
   for (const anchor of hunk.anchors) {
     const sought = looseKey(encode(anchor));
-    let at = from + Number(anchored);
+    let at: number = from + Number(anchored);
     while (at < lines.length && !`${looseKey(lines[at] ?? "")} `.startsWith(`${sought} `)) at++;
     // An anchor that is not there is no loss as long as the hunk itself fits only one place.
     anchored = at < lines.length;

@@ -11,7 +11,7 @@ const SAYS_UNCHANGED =
   /^\(?(?:(?:keep |the |all )*(?:rest|remainder|remaining|existing|other|previous|original|everything else)\b.*\b(?:unchanged|same|as before|as is|omitted|here|code|file)|unchanged|(?:same )?as before)\W*$|\bomitted for brevity\b/i;
 /** What Cinch and other agents add to the output of a tool. */
 const TOOL_REMARK =
-  /\[… (?:line cut|more lines: read on with offset=\d+|\d+ characters left out[^\]\n]{0,300})\]\r?$|^<\/(?:system-reminder|environment_details|tool_response)>\s*$(?![^])/m;
+  /\[… (?:line cut|more lines: read on with offset=\d+|\d+ characters left out[^\]\n]{0,300})\]\r?$|^<\/(?:system-reminder|environment_details|tool_response)>\s*$(?![\s\S])/m;
 const REPLACEMENT_CHARACTER = encode("\ufffd");
 
 /** Refuses text that stands in for content, where `written` is to take the place of `replaced` in `file`. */
