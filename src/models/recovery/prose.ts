@@ -1,0 +1,79 @@
+import { CALL_MARKERS, opensCall } from "./dialects.js";
+import { matchAt } from "./literal.js";
+
+const RESULT_MARKERS = ["<tool_response>", "<tool_result>", "<function_results>", "<|tool_response>", "[TOOL_RESULTS]"];
+const THOUGHT_END = "</think>";
+const MARKERS = [...CALL_MARKERS, ...RESULT_MARKERS, THOUGHT_END];
+/** Enough for the longest head of any dialect. */
+const LOOKAHEAD = 200;
+const REMEMBERED = 160;
+const LANDMARK = /[<[\n]|`{1,12}|~{3,12}/g;
+
+/** Where in the Markdown a scan has got to. Whatever stands in code or in a quotation is only being talked about. */
+export interface Place {
+  fence: string;
+  ticks: string;
+  /** The open code span holds a marker, so it may go on over several lines. */
+  spansLines: boolean;
+  /** The end of the text before the part being scanned. */
+  before: string;
+}
+
+export interface Stop {
+  /** Everything before this index is prose. */
+  at: number;
+  /** Without it the text ran out, or more is needed to tell. */
+  found?: "call" | "result" | "thought end";
+}
+
+export function startOfText(): Place {
+  return { fence: "", ticks: "", spansLines: false, before: "" };
+}
+
+export function textBefore({ before }: Place, text: string, at: number): string {
+  return at >= REMEMBERED ? text.slice(at - REMEMBERED, at) : (before + text.slice(0, at)).slice(-REMEMBERED);
+}
+
+export function lineBefore(place: Place, text: string, at: number): string {
+  const before = textBefore(place, text, at);
+  return before.slice(before.lastIndexOf("\n") + 1);
+}
+
+/** Moves through prose to the next thing that is, or may yet become, markup. */
+export function scanProse(text: string, from: number, place: Place, isWhole: boolean): Stop {
+  LANDMARK.lastIndex = from;
+  for (let match = LANDMARK.exec(text); match; match = LANDMARK.exec(text)) {
+    const { 0: mark, index: at } = match;
+    if (mark === "\n") {
+      if (place.ticks && !(place.spansLines && lineBefore(place, text, at))) place.ticks = "";
+    } else if (mark === "<" || mark === "[") {
+      const stop = place.fence ? undefined : markupAt(text, at, place, isWhole);
+      if (stop) return stop;
+    } else if (!isWhole && at + mark.length === text.length) return { at };
+    else passCodeMark(mark, lineBefore(place, text, at), place);
+  }
+  return { at: text.length - (isWhole ? 0 : (/~{1,2}$/.exec(text.slice(-2))?.[0].length ?? 0)) };
+}
+
+function passCodeMark(mark: string, line: string, place: Place): void {
+  const isFence = mark.length >= 3 && /^[\s>*\d.-]*$/.test(line);
+  if (place.fence) place.fence = mark.startsWith(place.fence) && (isFence || !line.endsWith(" ")) ? "" : place.fence;
+  else if (place.ticks) place.ticks = mark === place.ticks ? "" : place.ticks;
+  else if (isFence) place.fence = mark;
+  else if (mark[0] === "`") Object.assign(place, { ticks: mark, spansLines: mark.length >= 3 });
+}
+
+function markupAt(text: string, at: number, place: Place, isWhole: boolean): Stop | undefined {
+  const marker = MARKERS.find((candidate) => text.startsWith(candidate, at));
+  const mayGrow = !isWhole && text.length - at < LOOKAHEAD;
+  if (!marker) return mayGrow && MARKERS.some((candidate) => candidate.startsWith(text.slice(at))) ? { at } : undefined;
+  const line = lineBefore(place, text, at);
+  if (place.ticks) place.spansLines = true;
+  if (place.ticks || /^\s*>/.test(line)) return undefined;
+  if (marker === THOUGHT_END) return line.endsWith(" ") ? undefined : { at, found: "thought end" };
+  if (RESULT_MARKERS.includes(marker)) return line.trim() ? undefined : { at, found: "result" };
+  if (opensCall(text.slice(at, at + LOOKAHEAD), 0)) return { at, found: "call" };
+  const isStump = isWhole && !line.trim() && matchAt(/\S{0,200}\s{0,9}\S{0,80}$/y, text, at + marker.length);
+  if (isStump) return { at, found: "call" };
+  return mayGrow ? { at } : undefined;
+}

@@ -1,0 +1,124 @@
+import { UNMARKED_START } from "./dialects.js";
+import { scanProse, startOfText, textBefore } from "./prose.js";
+import { type Findings, findCalls, findUnmarkedCalls, type KnownTools } from "./written-calls.js";
+
+/** `void` takes back the text so far, which turned out to be reasoning. */
+export type Piece = { channel: "text" | "reasoning"; text: string } | { channel: "void" };
+
+export interface Sieve {
+  /** What can be shown now. */
+  push(chunk: string): Piece[];
+  /** The pieces that were held back but are no markup, and what the whole text comes to. */
+  finish(): Findings & { pieces: Piece[]; thought: string };
+}
+
+const THOUGHTS: [start: string, end: string][] = [
+  ["<think>", "</think>"],
+  ["<thinking>", "</thinking>"],
+  ["[THINK]", "[/THINK]"],
+  ["<|channel>thought", "<channel|>"],
+  ["<|START_THINKING|>", "<|END_THINKING|>"],
+  ["<|channel|>analysis<|message|>", "<|end|>"],
+];
+const PREAMBLES = ["<|channel|>final<|message|>", "<|start|>assistant<|channel|>final<|message|>"];
+const STARTS = [...THOUGHTS.map(([start]) => start), ...PREAMBLES];
+const UNMARKED_LOOKAHEAD = 40;
+
+/**
+ * Lets prose through as it arrives. From the first real call on it holds everything, to be read once at the end,
+ * so the cost is linear and the result does not depend on how the text was split.
+ */
+export function createSieve(tools: KnownTools): Sieve {
+  let state: "start" | "thought" | "prose" | "held" | "unmarked" = "start";
+  let place = startOfText();
+  let pending = "";
+  let shown = "";
+  let thought = "";
+  let thoughtEnd = "";
+  let pieces: Piece[] = [];
+
+  function release(channel: "text" | "reasoning", length: number, skip = 0): void {
+    const text = pending.slice(0, length);
+    if (channel === "text") place.before = textBefore(place, pending, length);
+    pending = pending.slice(length + skip);
+    if (channel === "text") shown += text;
+    else thought += text;
+    if (text) pieces.push({ channel, text });
+  }
+
+  /** Some templates open the thought themselves, so only its end is in the reply. */
+  function rereadAsThought(): void {
+    if (shown) pieces.push({ channel: "void" });
+    pending = shown + pending;
+    shown = "";
+    place = startOfText();
+    thoughtEnd = "</think>";
+    state = "thought";
+  }
+
+  /** Each returns whether the state has moved on, so that the next should look at what is left. */
+  const advance: Record<typeof state, (isWhole: boolean) => boolean> = {
+    start(isWhole) {
+      const head = pending.trimStart();
+      const start = STARTS.find((candidate) => head.startsWith(candidate));
+      if (start) {
+        pending = head.slice(start.length);
+        thoughtEnd = THOUGHTS.find(([candidate]) => candidate === start)?.[1] ?? "";
+        if (thoughtEnd) state = "thought";
+        return true;
+      }
+      const mayBeUnmarked = /^(?:[[{]|`{1,2}$|```)/.test(head) && head.length < UNMARKED_LOOKAHEAD;
+      if (!isWhole && (mayBeUnmarked || STARTS.some((candidate) => candidate.startsWith(head)))) return false;
+      state = head[0] !== "<" && UNMARKED_START.test(head.slice(0, UNMARKED_LOOKAHEAD)) ? "unmarked" : "prose";
+      if (thought) pending = head;
+      return true;
+    },
+    thought(isWhole) {
+      const end = pending.indexOf(thoughtEnd);
+      if (end < 0) release("reasoning", isWhole ? pending.length : Math.max(0, pending.length - thoughtEnd.length));
+      else {
+        release("reasoning", end, thoughtEnd.length);
+        state = "start";
+      }
+      return end >= 0;
+    },
+    prose(isWhole) {
+      let stop = scanProse(pending, 0, place, isWhole);
+      while (stop.found === "thought end" && thoughtEnd) stop = scanProse(pending, stop.at + 1, place, isWhole);
+      if (stop.found !== "thought end") {
+        release("text", stop.at);
+        if (stop.found) state = "held";
+        return false;
+      }
+      rereadAsThought();
+      return true;
+    },
+    held: () => false,
+    unmarked: () => false,
+  };
+
+  function drain(isWhole: boolean): Piece[] {
+    pieces = [];
+    while (advance[state](isWhole));
+    return pieces;
+  }
+
+  return {
+    push(chunk) {
+      pending += chunk;
+      return drain(false);
+    },
+    finish() {
+      drain(true);
+      const holdsDraft = state === "held" && !thoughtEnd && pending.includes("</think>");
+      if (holdsDraft && /(?<! )<\/think>/.test(findCalls(pending, { ...place }, tools).prose)) {
+        rereadAsThought();
+        pieces = [...pieces, ...drain(true)];
+      }
+      const unmarked = state === "unmarked" ? findUnmarkedCalls(pending.trimStart(), tools) : undefined;
+      const found = unmarked ?? findCalls(pending, place, tools);
+      if (found.prose) pieces.push({ channel: "text", text: found.prose });
+      return { ...found, prose: shown + found.prose, thought, pieces };
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { isJsonObject, type Json, type JsonObject } from "../core/json.js";
+import type { ToolSchema } from "../core/model.js";
+
+/** In lower case, with no separators. */
+const TOOL_NAMES: Record<string, string> = {
+  read: "readfile openfile open view viewfile cat fileread ls list listdir listdirectory listfiles printtree",
+  write: "writefile writetofile createfile create savefile filewrite",
+  edit: "editfile strreplace replace replaceinfile searchreplace replacestringinfile multiedit fileedit",
+  bash: "shell sh run runcommand runshellcommand runterminalcmd runinterminal exec execute execcommand executecommand executebash shellcommand localshell terminal powershell",
+  job: "bashoutput joboutput",
+  grep: "search searchfiles searchfilecontent grepsearch searchcode ripgrep rg",
+  glob: "find findfiles findfile filesearch globfiles",
+  todowrite: "updateplan writetodos todo todos updatetodolist plan",
+  task: "agent subagent spawnagent delegate",
+  webfetch: "fetch fetchurl readurl",
+  question: "askuser askuserquestion askfollowupquestion ask",
+  apply_patch: "patch",
+};
+
+/** One tool of other agents that does three jobs, named by its `command`. */
+const EDITORS = ["strreplaceeditor", "strreplacebasededittool", "texteditor"];
+const EDITOR_COMMANDS: Record<string, string> = { view: "read", create: "write", str_replace: "edit" };
+
+/** Letter case and separators need no entry. */
+const SYNONYMS: Record<string, string> = {
+  path: "file_path file filename absolute_path relative_path target_file dir dir_path directory target_directory folder",
+  content: "contents text file_text file_content data body",
+  old_string: "old old_str old_text search find",
+  new_string: "new new_str new_text replace replacement",
+  replace_all: "all",
+  command: "cmd script",
+  background: "run_in_background is_background",
+  pattern: "query regex glob glob_pattern",
+  include: "glob file_pattern include_pattern",
+  offset: "start_line line_start",
+  limit: "max_lines num_lines",
+  id: "job job_id bash_id shell_id",
+  todos: "plan items tasks steps",
+  text: "content step title task description",
+  agent: "subagent_type agent_type",
+  prompt: "task instructions message",
+  patch: "input patch_text diff",
+  url: "uri link",
+  options: "choices",
+  pending: "todo open not_started",
+  in_progress: "doing active started",
+  completed: "done complete finished",
+};
+
+type Reshape = (input: JsonObject) => JsonObject[];
+
+const RESHAPES: Record<string, Reshape> = {
+  read({ view_range: range, line_end, end_line, ...input }) {
+    const [first, last] = Array.isArray(range)
+      ? range
+      : [input.offset ?? input.line_start ?? input.start_line, line_end ?? end_line];
+    if (Array.isArray(range) && first) input.offset = first;
+    if (Number(last) > 0) input.limit = Number(last) - Number(first ?? 1) + 1;
+    return [Object.keys(input).length > 0 ? input : { path: "." }];
+  },
+  edit({ edits, ...input }) {
+    const list = [edits ?? []].flat().filter(isJsonObject);
+    return list.length > 0 ? list.map((edit) => ({ ...input, ...edit })) : [edits ? { ...input, edits } : input];
+  },
+  bash({ workdir, cwd, timeout_ms, ...input }) {
+    const key = "cmd" in input && !("command" in input) ? "cmd" : "command";
+    const given = input[key];
+    const command = Array.isArray(given) ? commandLine(given) : given;
+    const folder = workdir ?? cwd ?? ".";
+    if (typeof command === "string") {
+      input[key] = folder && folder !== "." ? `cd ${shellWord(folder)} || exit\n${command}` : command;
+    }
+    if (Number(timeout_ms) > 0) input.timeout = Math.ceil(Number(timeout_ms) / 1000);
+    return [input];
+  },
+};
+
+function shellWord(word: Json): string {
+  const text = String(word);
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+function commandLine(words: Json[]): string {
+  const isScript = words.length === 3 && /^(?:\S*\/)?(?:ba|z)?sh -l?c$/.test(words.slice(0, 2).join(" "));
+  return isScript || words.length === 1 ? String(words.at(-1)) : words.map(shellWord).join(" ");
+}
+
+const wordsOf = (table: Record<string, string>, key: string): string[] =>
+  Object.hasOwn(table, key) ? (table[key]?.split(" ") ?? []) : [];
+
+/** Other agents' names for the built-in tools and their arguments, which models learn in training. */
+export const spellings = {
+  synonyms: (word: string): string[] => wordsOf(SYNONYMS, word),
+  toolFor(name: string, input: JsonObject): string | undefined {
+    if (EDITORS.includes(name)) return wordsOf(EDITOR_COMMANDS, String(input.command ?? "view"))[0];
+    return Object.keys(TOOL_NAMES).find((tool) => wordsOf(TOOL_NAMES, tool).includes(name));
+  },
+  reshape({ name, parameters }: ToolSchema, input: JsonObject): JsonObject[] {
+    // A program's own tool may share a built-in name, and really take these arguments.
+    const declared = isJsonObject(parameters.properties) ? parameters.properties : {};
+    const isForeign = Object.entries(input).some(([key, value]) => !(key in declared) || Array.isArray(value));
+    const needsPath = Object.keys(input).length === 0 && "path" in declared;
+    if (!isForeign && !needsPath) return [input];
+    const { command, ...rest } = input;
+    const isEditorCall = !("command" in declared) && wordsOf(EDITOR_COMMANDS, String(command))[0] === name;
+    const own = isEditorCall ? rest : input;
+    return Object.hasOwn(RESHAPES, name) ? (RESHAPES[name]?.(own) ?? [own]) : [own];
+  },
+};
