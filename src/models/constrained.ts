@@ -1,7 +1,39 @@
-import type { Model } from "../core/model.js";
+import { CinchError } from "../core/errors.js";
+import { isSmall, type Model, type ModelEvent, type ModelRequest, withStream } from "../core/model.js";
+import { unwrapAnswer } from "./constrained/answer.js";
+import { describeTools } from "./constrained/request.js";
+import { sift } from "./recovery/sift.js";
 
 export type ToolMode = "auto" | "native" | "constrained";
 
-export function withToolMode(model: Model, _mode: ToolMode): Model {
-  return model; // PLACEHOLDER
+/** Where native calls are missing or weak, the tools go in the prompt. The layers above see ordinary calls either way. */
+export function withToolMode(model: Model, mode: ToolMode): Model {
+  if (mode === "native") return model;
+  let refusesTools = false;
+  return withStream(model, async function* (request, signal) {
+    if (mode === "auto" && !refusesTools && model.traits?.tools !== false && !isSmall(model)) {
+      try {
+        return yield* model.stream(request, signal);
+      } catch (error) {
+        refusesTools = error instanceof CinchError && error.code === "unsupported" && /\btool/i.test(error.message);
+        if (!refusesTools) throw error;
+        yield { type: "notice", text: `${model.id} takes no tools, so they are described in its prompt.` };
+      }
+    }
+    yield* constrained(model, request, signal);
+  });
+}
+
+async function* constrained(model: Model, request: ModelRequest, signal: AbortSignal): AsyncIterable<ModelEvent> {
+  const stream = model.stream(describeTools(request, model), signal);
+  if (request.format || request.warmUp) return yield* stream;
+  const names = request.tools.map(({ name }) => name);
+  const { repairs: all = [], ...reply } = yield* sift(unwrapAnswer(stream), {
+    tools: { names, has: (name) => names.includes(name), repair: (call) => [call] },
+    mayCall: names.length > 0,
+    contextWindow: model.contextWindow,
+  });
+  // Here a call in the text is what was asked for.
+  const repairs = all.filter((kind) => kind !== "text_call");
+  yield { type: "reply", reply: repairs.length > 0 ? { ...reply, repairs } : reply };
 }

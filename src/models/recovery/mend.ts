@@ -12,46 +12,49 @@ export interface Reading extends Findings {
 
 /** The reply with proper calls and no markup, or with a slip where that could not be done. */
 export function mend(reply: Reply, reading: Reading, tools: Repairer, mayCall: boolean): Reply {
-  const { message } = reply;
-  const isCut = reply.stop === "length";
-  const repairs = new Set(reply.repairs);
-  const reasoning = (message.reasoning ?? "") + reading.thought;
-  const text = reading.prose === message.text ? message.text : reading.prose.trim();
-  if (reading.thought) repairs.add("reasoning_in_text");
-
-  let made = isCut ? withLastCut(message.calls) : message.calls;
-  if (made.length > 0) {
-    if (reading.calls.length > 0) repairs.add("duplicate_call");
-  } else if (reading.calls.length > 0) {
-    made = asCalls(reading.calls.slice(0, isCut && reading.trailing.length > 0 ? -1 : undefined));
-    if (made.length > 0) repairs.add("text_call");
-  } else if (!text.trim() && !isCut && !reading.fault) {
-    made = asCalls(findCalls(reasoning, startOfText(), tools).trailing);
-    if (made.length > 0) repairs.add("call_in_reasoning");
-  }
-
-  const calls = mayCall ? made.flatMap((call) => (isCut && call.malformed ? call : tools.repair(call, repairs))) : [];
-  const mended: Reply = { ...reply, message: { ...message, text, calls } };
-  if (reasoning) mended.message.reasoning = reasoning;
-  // What a protocol kept for replay still holds the markup.
-  if (text !== message.text || calls.length !== message.calls.length) delete mended.message.replay;
-  if (calls.length > 0 && reading.fault === "invented_result") repairs.add("invented_result");
-  if (repairs.size > 0) mended.repairs = [...repairs];
-
+  const reasoning = (reply.message.reasoning ?? "") + reading.thought;
+  const text = reading.prose === reply.message.text ? reading.prose : reading.prose.trim();
+  const message = { ...reply.message, text, ...(reasoning && { reasoning }) };
+  const { made, repair } = intendedCalls({ ...reply, message }, reading, tools);
   if (!mayCall && (made.length > 0 || reading.fault)) {
-    return { ...mended, message: { ...mended.message, text: "" }, slip: { kind: "no_tools" } };
+    return { ...reply, message: { role: "assistant", text: "", calls: [] }, slip: { kind: "no_tools" } };
   }
-  const fault = calls.length > 0 && reading.fault === "invented_result" ? undefined : reading.fault;
-  if (isCut && (fault || calls.length === 0 || message.calls.length > 0)) mended.slip ??= { kind: "cut_off" };
-  else if (fault && message.calls.length === 0) mended.slip ??= { kind: fault };
-  return mended;
+
+  const repairs = new Set(reply.repairs);
+  if (made.length > 0 && repair) repairs.add(repair);
+  if (made.length > 0 && reading.fault === "invented_result") repairs.add(reading.fault);
+  if (reading.thought) repairs.add("reasoning_in_text");
+  const isCut = (call: ToolCall): boolean => reply.stop === "length" && call.malformed !== undefined;
+  message.calls = made.flatMap((call) => (isCut(call) ? call : tools.repair(call, repairs)));
+  // What a protocol kept for replay still holds the markup.
+  if (text !== reply.message.text || message.calls.length !== reply.message.calls.length) delete message.replay;
+
+  const mended = { ...reply, message, ...(repairs.size > 0 && { repairs: [...repairs] }) };
+  const kind = reply.slip ? undefined : slipOf(mended, reading);
+  return kind ? { ...mended, slip: { kind } } : mended;
 }
 
-/** Some servers close the JSON of a call that was cut off, so the last one is never trusted. */
-function withLastCut(calls: ToolCall[]): ToolCall[] {
-  const last = calls.at(-1);
-  if (!last) return calls;
-  return [...calls.slice(0, -1), { ...last, arguments: {}, malformed: last.malformed || JSON.stringify(last.arguments) }];
+function intendedCalls({ message, stop }: Reply, reading: Reading, tools: Repairer): { made: ToolCall[]; repair?: string } {
+  const isCut = stop === "length";
+  const last = message.calls.at(-1);
+  if (last) {
+    // Some servers close the JSON of a call that was cut off, so the last one is never trusted.
+    const cut = { ...last, arguments: {}, malformed: last.malformed || JSON.stringify(last.arguments) };
+    const made = isCut ? [...message.calls.slice(0, -1), cut] : message.calls;
+    return reading.calls.length > 0 ? { made, repair: "duplicate_call" } : { made };
+  }
+  if (message.text.trim() || isCut || reading.fault || reading.calls.length > 0) {
+    const whole = isCut && reading.trailing.length > 0 ? reading.calls.slice(0, -1) : reading.calls;
+    return { made: asCalls(whole), repair: "text_call" };
+  }
+  const { trailing } = findCalls(message.reasoning ?? "", startOfText(), tools);
+  return { made: asCalls(trailing), repair: "call_in_reasoning" };
+}
+
+function slipOf({ message, stop }: Reply, { calls: written, fault }: Reading): string | undefined {
+  if (stop !== "length") return message.calls.length === 0 || fault === "unreadable" ? fault : undefined;
+  const onlyThought = message.reasoning && !message.text.trim() && !fault && written.length + message.calls.length === 0;
+  return onlyThought ? "runaway" : "cut_off";
 }
 
 /** A call that is written twice in a row runs once. */

@@ -12,6 +12,8 @@ export interface Sieve {
   finish(): Findings & { pieces: Piece[]; thought: string };
 }
 
+type State = "start" | "thought" | "prose" | "held" | "unmarked";
+
 const THOUGHTS: [start: string, end: string][] = [
   ["<think>", "</think>"],
   ["<thinking>", "</thinking>"],
@@ -29,7 +31,7 @@ const UNMARKED_LOOKAHEAD = 40;
  * so the cost is linear and the result does not depend on how the text was split.
  */
 export function createSieve(tools: KnownTools): Sieve {
-  let state: "start" | "thought" | "prose" | "held" | "unmarked" = "start";
+  let state: State = "start";
   let place = startOfText();
   let pending = "";
   let shown = "";
@@ -57,7 +59,7 @@ export function createSieve(tools: KnownTools): Sieve {
   }
 
   /** Each returns whether the state has moved on, so that the next should look at what is left. */
-  const advance: Record<typeof state, (isWhole: boolean) => boolean> = {
+  const advance: Record<State, (isWhole: boolean) => boolean> = {
     start(isWhole) {
       const head = pending.trimStart();
       const start = STARTS.find((candidate) => head.startsWith(candidate));

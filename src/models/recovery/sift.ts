@@ -1,0 +1,62 @@
+import { CinchError } from "../../core/errors.js";
+import type { ModelEvent, Reply } from "../../core/model.js";
+import { charactersFor } from "../../core/tokens.js";
+import { mend } from "./mend.js";
+import type { Repairer } from "./repair.js";
+import { watchThinking } from "./runaway.js";
+import { createSieve, type Piece } from "./sieve.js";
+
+/** Of the context window. A thought longer than this leaves no room for the work. */
+const THINKING_SHARE = 0.5;
+
+export interface SiftOptions {
+  tools: Repairer;
+  /** False when the request offered no tools, so that nothing may run. */
+  mayCall: boolean;
+  contextWindow: number;
+}
+
+/** Passes on a stream's events without their markup, and returns its reply, mended. */
+export async function* sift(
+  stream: AsyncIterable<ModelEvent>,
+  { tools, mayCall, contextWindow }: SiftOptions,
+): AsyncGenerator<ModelEvent, Reply> {
+  const maxThought = charactersFor(contextWindow * THINKING_SHARE);
+  let sieve = createSieve(tools);
+  let hasRunAway = watchThinking(maxThought);
+  let received = 0;
+  let reply: Reply | undefined;
+  for await (const event of stream) {
+    if (event.type === "reply") reply = event.reply;
+    else if (event.type === "delta") {
+      if (event.channel === "text") received += event.text.length;
+      for (const piece of event.channel === "text" ? sieve.push(event.text) : [event]) {
+        yield asEvent(piece);
+        if (piece.channel === "reasoning" && hasRunAway(piece.text)) return { ...bareReply(), slip: { kind: "runaway" } };
+      }
+    } else {
+      if (event.type === "retry") [sieve, hasRunAway, received] = [createSieve(tools), watchThinking(maxThought), 0];
+      yield event;
+    }
+  }
+  if (!reply) throw new CinchError("bad_response", "The model's stream ended without a reply.");
+
+  // A model need not stream all that it says.
+  yield* sieve.push(reply.message.text.slice(received)).map(asEvent);
+  const { pieces, ...reading } = sieve.finish();
+  yield* pieces.map(asEvent);
+  return mend(reply, reading, tools, mayCall);
+}
+
+/** Stands for a reply that never arrived. */
+export function bareReply(calls: Reply["message"]["calls"] = []): Reply {
+  return { message: { role: "assistant", text: "", calls }, stop: "end", usage: { inputTokens: 0, outputTokens: 0 } };
+}
+
+export function startOver(reason: string): ModelEvent {
+  return { type: "retry", attempt: 1, delayMs: 0, reason };
+}
+
+function asEvent(piece: Piece): ModelEvent {
+  return piece.channel === "void" ? startOver("That was the model's reasoning.") : { type: "delta", ...piece };
+}

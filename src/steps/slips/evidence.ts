@@ -1,0 +1,53 @@
+import type { EntryOf } from "../../core/entries.js";
+import { perRequest } from "../../core/log.js";
+
+/** What the log shows of the current request, to hold a reply against. */
+export interface Evidence {
+  /** The latest reply, until it has been corrected. */
+  unjudged: EntryOf<"reply"> | undefined;
+  /** The calls under way that can change files. */
+  changing: Set<string>;
+  /** A change was seen, or a call ran whose changes could not be seen. */
+  mayHaveChanged: boolean;
+  results: number;
+  lastFailed: boolean;
+  /** Whether the latest command that did more than read succeeded. */
+  lastRunPassed: boolean | undefined;
+  /** Corrections by their source, since the last call that worked. */
+  inARow: Map<string, number>;
+}
+
+export const SOURCE_PREFIX = "slip:";
+
+export const evidence = perRequest<Evidence>({
+  initial: () => ({
+    unjudged: undefined,
+    changing: new Set(),
+    mayHaveChanged: false,
+    results: 0,
+    lastFailed: false,
+    lastRunPassed: undefined,
+    inARow: new Map(),
+  }),
+  apply(state, entry) {
+    if (entry.type === "reply") state.unjudged = entry;
+    else if (entry.type === "started" && !entry.readOnly) state.changing.add(entry.callId);
+    else if (entry.type === "result") addResult(state, entry);
+    else if (entry.type === "note" && entry.source.startsWith(SOURCE_PREFIX)) {
+      state.unjudged = undefined;
+      state.inARow.set(entry.source, (state.inARow.get(entry.source) ?? 0) + 1);
+    }
+  },
+});
+
+function addResult(state: Evidence, { callId, isError = false, changed, view }: EntryOf<"result">): void {
+  const couldChange = state.changing.delete(callId);
+  const ran = !isError || view?.kind === "terminal";
+  state.mayHaveChanged ||= changed ? changed.length > 0 : couldChange && ran && view?.kind !== "checklist";
+  state.results++;
+  state.lastFailed = isError;
+  if (couldChange && ran && view?.kind !== "diff" && view?.kind !== "checklist") {
+    state.lastRunPassed = !isError && (view?.kind !== "terminal" || !view.exitCode);
+  }
+  if (!isError) state.inARow.clear();
+}
