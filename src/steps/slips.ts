@@ -4,7 +4,15 @@ import { isSmall } from "../core/model.js";
 import type { Layer, Run, Step } from "../core/run.js";
 import { requestWork, sessionWork } from "../core/work.js";
 import { evidence, SOURCE_PREFIX } from "./slips/evidence.js";
-import { asksForChange, claimsChange, claimsPassing, declines, findsNothingToChange, givesUp, promisesMore } from "./slips/wording.js";
+import {
+  asksForChange,
+  claimsChange,
+  claimsPassing,
+  declines,
+  findsNothingToChange,
+  givesUp,
+  promisesMore,
+} from "./slips/wording.js";
 
 interface Remedy {
   /** For the model. */
@@ -18,7 +26,8 @@ interface Remedy {
 
 const REMEDIES = {
   empty: {
-    correction: "Your reply was empty. If it held a tool call, that was lost: send it again. Otherwise give your answer.",
+    correction:
+      "Your reply was empty. If it held a tool call, that was lost: send it again. Otherwise give your answer.",
     reason: "The model kept sending empty replies.",
     tries: 2,
   },
@@ -28,7 +37,8 @@ const REMEDIES = {
     tries: 3,
   },
   cut_off: {
-    correction: "Your reply was cut off at the output limit, and any call in its last part did not run. Send it again shorter: write a long file in smaller pieces.",
+    correction:
+      "Your reply was cut off at the output limit, and any call in its last part did not run. Send it again shorter: write a long file in smaller pieces.",
     reason: "The model's replies kept running into the output limit.",
     tries: 2,
   },

@@ -74,7 +74,10 @@ export function stopStalls(): Layer<Step> {
     const { latest, staleRounds, failures } = run.log.read(progress);
     if (!latest) return next(run);
     const isRepeating = latest.repeats >= STEER_AT_REPEATS;
-    if (latest.repeats >= STOP_AT_REPEATS || (latest.repeats > STEER_AT_REPEATS && staleRounds >= STOP_AT_STALE_ROUNDS)) {
+    if (
+      latest.repeats >= STOP_AT_REPEATS ||
+      (latest.repeats > STEER_AT_REPEATS && staleRounds >= STOP_AT_STALE_ROUNDS)
+    ) {
       const reason = `The model kept repeating the same call (${latest.names}) with the same result.`;
       return { status: "incomplete", limit: "stall", reason };
     }
@@ -83,7 +86,8 @@ export function stopStalls(): Layer<Step> {
     }
     const text = isRepeating
       ? `That call has now given the same result ${latest.repeats} times. Do something different, or answer if the task is finished.`
-      : failures === STEER_AT_FAILURES && "Your last calls all failed. Read the errors and try another way, or say what is in the way.";
+      : failures === STEER_AT_FAILURES &&
+        "Your last calls all failed. Read the errors and try another way, or say what is in the way.";
     if (text) run.log.append({ type: "note", source: SOURCE, text });
     return next(run);
   };

@@ -22,7 +22,7 @@ export async function* unwrapAnswer(stream: AsyncIterable<ModelEvent>): AsyncIte
     } else if (event.type === "reply") {
       const { message } = event.reply;
       text += read(message.text.slice(received), true);
-      yield text === message.text ? event : { ...event, reply: { ...event.reply, message: { ...message, text, replay: undefined } } };
+      yield text === message.text ? event : { ...event, reply: { ...event.reply, message: { ...message, text } } };
     } else {
       if (event.type === "retry") [read, received, text] = [createReader(), 0, ""];
       yield event;
@@ -47,7 +47,8 @@ function createReader(): (chunk: string, isLast: boolean) => string {
     if (state !== "answer") return state === "other" || isLast ? pending : "";
 
     let end = 0;
-    for (let part = matchAt(WHOLE_PART, pending, 0); part; part = matchAt(WHOLE_PART, pending, end)) end += part[0].length;
+    for (let part = matchAt(WHOLE_PART, pending, 0); part; part = matchAt(WHOLE_PART, pending, end))
+      end += part[0].length;
     if (pending[end] === '"') state = "ended";
     const piece = decodeEscapes(pending.slice(0, end));
     pending = pending.slice(end);

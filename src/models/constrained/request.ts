@@ -64,7 +64,9 @@ function asPlainTurns(messages: readonly Message[], notation: Notation): Message
   const turns: Message[] = [];
   for (const message of messages) {
     if (message.role === "assistant") {
-      const calls = message.calls.map(({ name, arguments: input }) => notation.call(spaced({ name, arguments: input })));
+      const calls = message.calls.map(({ name, arguments: input }) =>
+        notation.call(spaced({ name, arguments: input })),
+      );
       const text = calls.length > 0 ? [message.text, ...calls].join("\n").trim() : notation.answer(message.text);
       turns.push({ role: "assistant", text, reasoning: message.reasoning, calls: [] });
       continue;
@@ -72,7 +74,11 @@ function asPlainTurns(messages: readonly Message[], notation: Notation): Message
     const text = message.role === "tool" ? `<tool_response>${message.text}</tool_response>` : message.text;
     const earlier = turns.at(-1)?.role === "user" ? turns.pop() : undefined;
     const images = [...((earlier?.role === "user" && earlier.images) || []), ...(message.images ?? [])];
-    turns.push({ role: "user", text: earlier ? `${earlier.text}\n\n${text}` : text, ...(images.length > 0 && { images }) });
+    turns.push({
+      role: "user",
+      text: earlier ? `${earlier.text}\n\n${text}` : text,
+      ...(images.length > 0 && { images }),
+    });
   }
   return turns;
 }

@@ -108,7 +108,10 @@ const DIALECTS: Record<string, Dialect> = {
   Mistral: { head: sticky(`${NAME}(?:\\[CALL_ID\\]\\w+)?(?:\\[ARGS\\])?\\s*(?=\\{)`), body: named(readLiteral) },
   GLM: { head: sticky(`${NAME}(?=\\s*(?:<arg_key>|</tool_call>))`), body: named(glmTags) },
   "GLM, first tag missing": { head: sticky(`${NAME}</arg_key>(?:\\s*<arg_value>)?`), body: runTogether(glmTags) },
-  "Llama 3.2, LFM2, OLMo": { head: sticky(`(?:\\[\\s*)?${NAME}(?=\\(\\s*(?:\\)|\\w+\\s*=))`), body: named(readLiteral) },
+  "Llama 3.2, LFM2, OLMo": {
+    head: sticky(`(?:\\[\\s*)?${NAME}(?=\\(\\s*(?:\\)|\\w+\\s*=))`),
+    body: named(readLiteral),
+  },
   "Hermes, Llama JSON, older Mistral, Cohere": {
     head: /(?:```(?:json)?\s*)?(?=(?:\[\s*)?\{)/y,
     body: envelopes,

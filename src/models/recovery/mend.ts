@@ -26,15 +26,17 @@ export function mend(reply: Reply, reading: Reading, tools: Repairer, mayCall: b
   if (reading.thought) repairs.add("reasoning_in_text");
   const isCut = (call: ToolCall): boolean => reply.stop === "length" && call.malformed !== undefined;
   message.calls = made.flatMap((call) => (isCut(call) ? call : tools.repair(call, repairs)));
-  // What a protocol kept for replay still holds the markup.
-  if (text !== reply.message.text || message.calls.length !== reply.message.calls.length) delete message.replay;
 
   const mended = { ...reply, message, ...(repairs.size > 0 && { repairs: [...repairs] }) };
   const kind = reply.slip ? undefined : slipOf(mended, reading);
   return kind ? { ...mended, slip: { kind } } : mended;
 }
 
-function intendedCalls({ message, stop }: Reply, reading: Reading, tools: Repairer): { made: ToolCall[]; repair?: string } {
+function intendedCalls(
+  { message, stop }: Reply,
+  reading: Reading,
+  tools: Repairer,
+): { made: ToolCall[]; repair?: string } {
   const isCut = stop === "length";
   const last = message.calls.at(-1);
   if (last) {
@@ -44,7 +46,7 @@ function intendedCalls({ message, stop }: Reply, reading: Reading, tools: Repair
     return reading.calls.length > 0 ? { made, repair: "duplicate_call" } : { made };
   }
   if (message.text.trim() || isCut || reading.fault || reading.calls.length > 0) {
-    const whole = isCut && reading.trailing.length > 0 ? reading.calls.slice(0, -1) : reading.calls;
+    const whole = isCut ? reading.calls.slice(0, -1) : reading.calls;
     return { made: asCalls(whole), repair: "text_call" };
   }
   const { trailing } = findCalls(message.reasoning ?? "", startOfText(), tools);
@@ -53,7 +55,8 @@ function intendedCalls({ message, stop }: Reply, reading: Reading, tools: Repair
 
 function slipOf({ message, stop }: Reply, { calls: written, fault }: Reading): string | undefined {
   if (stop !== "length") return message.calls.length === 0 || fault === "unreadable" ? fault : undefined;
-  const onlyThought = message.reasoning && !message.text.trim() && !fault && written.length + message.calls.length === 0;
+  const onlyThought =
+    message.reasoning && !message.text.trim() && !fault && written.length + message.calls.length === 0;
   return onlyThought ? "runaway" : "cut_off";
 }
 

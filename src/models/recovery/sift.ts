@@ -32,7 +32,8 @@ export async function* sift(
       if (event.channel === "text") received += event.text.length;
       for (const piece of event.channel === "text" ? sieve.push(event.text) : [event]) {
         yield asEvent(piece);
-        if (piece.channel === "reasoning" && hasRunAway(piece.text)) return { ...bareReply(), slip: { kind: "runaway" } };
+        if (piece.channel === "reasoning" && hasRunAway(piece.text))
+          return { ...bareReply(), slip: { kind: "runaway" } };
       }
     } else {
       if (event.type === "retry") [sieve, hasRunAway, received] = [createSieve(tools), watchThinking(maxThought), 0];

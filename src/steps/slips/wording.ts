@@ -6,16 +6,23 @@ const CHANGED =
   "(?:saved|written|wrote|rewrote|created|updated|edited|modified|changed|replaced|renamed|added|appended|inserted|removed|deleted|fixed|corrected|implemented|applied|moved|copied|bumped)";
 const ADVERBS = "(?:(?:now|just|also|successfully) )*";
 const OWN_CHANGE = new RegExp(`\\bI(?:'ve| have)? ${ADVERBS}${CHANGED}\\b|^Saved\\b`, "i");
-const SOME_CHANGE = new RegExp(`^${ADVERBS}${CHANGED}\\b|\\b(?:has|have) ${ADVERBS}been ${ADVERBS}${CHANGED}\\b|\\b${CHANGED} successfully`, "i");
-const PASSING = /\b(?:tests?|suite|checks|build) (?:(?:are|is|now|all|still|have|has) )*(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed))\b/i;
-const HEDGED = /\b(?:not|no|never|if|once|when|whether|until|unless|should|would|could|may|might|to|says?|ensure|sure|but|except)\b|n't|\?/i;
+const SOME_CHANGE = new RegExp(
+  `^${ADVERBS}${CHANGED}\\b|\\b(?:has|have) ${ADVERBS}been ${ADVERBS}${CHANGED}\\b|\\b${CHANGED} successfully`,
+  "i",
+);
+const PASSING =
+  /\b(?:tests?|suite|checks|build) (?:(?:are|is|now|all|still|have|has) )*(?:pass(?:e[sd]|ing)?|green|succeed(?:s|ed))\b/i;
+const HEDGED =
+  /\b(?:not|no|never|if|once|when|whether|until|unless|should|would|could|may|might|to|says?|ensure|sure|but|except)\b|n't|\?/i;
 const PROMISE =
   /^(?:(?:ok(?:ay)?|next|now|first|then|so|sure|alright|great|finally)[,:!]? )*(?:I(?:'ll| will|'m going to| am going to| need to)|let me|let's) (?!know|wait|leave|stop|keep|be |not |need |remember|hold|stand|explain|summari)/i;
 const CONDITIONAL = /\b(?:if|once|when|whenever|unless|you)\b|\?/i;
 const DECLINES =
   /\b(?:cannot|can't|could not|unable to) be \w+ (?:with|using) the (?:\w+ )?(?:tools|functions)\b|\b(?:don't|do not) have (?:the |direct )?(?:access|ability|capability|tools) to (?:your|the|\w+) (?:\w+ )?(?:files?|file system|commands|code|repository|project)\b|\bI(?: cannot| can't| am unable to|'m unable to) (?:directly )?(?:access|read|open|run|execute|edit|modify|create) (?:your |local |any )?(?:files|commands|code)\b/i;
-const GIVES_UP = /\b(?:I (?:cannot|can't|couldn't|could not)|unable to|not possible|sorry|please (?:provide|check|make sure|ensure|try))\b/i;
-const NEEDS_NO_CHANGE = /\balready\b|\bno changes? (?:is |are |was |were )?(?:needed|necessary|required)\b|\bnothing to (?:change|fix|do)\b/i;
+const GIVES_UP =
+  /\b(?:I (?:cannot|can't|couldn't|could not)|unable to|not possible|sorry|please (?:provide|check|make sure|ensure|try))\b/i;
+const NEEDS_NO_CHANGE =
+  /\balready\b|\bno changes? (?:is |are |was |were )?(?:needed|necessary|required)\b|\bnothing to (?:change|fix|do)\b/i;
 const CHANGE_VERB =
   /(?:^|^in \S+,? |, |\band |\bthen |\bplease )(fix|rename|replace|bump|change|update|edit|delete|remove|add|append|insert|set|move|copy|create|write|save|implement|correct|make(?! sure))\b/i;
 
@@ -33,14 +40,18 @@ function sentencesOf(text: string): string[] {
 /** Only a specific claim counts: the model says that it made a change, or that a file got one. */
 export function claimsChange(answer: string): boolean {
   return sentencesOf(answer).some((sentence) => {
-    const claim = OWN_CHANGE.exec(sentence) ?? (FILE.test(sentence) || /\bfile\b/i.test(sentence) ? SOME_CHANGE.exec(sentence) : null);
+    const claim =
+      OWN_CHANGE.exec(sentence) ??
+      (FILE.test(sentence) || /\bfile\b/i.test(sentence) ? SOME_CHANGE.exec(sentence) : null);
     if (!claim || HEDGED.test(sentence.slice(0, claim.index))) return false;
     return !/^ (?:no|nothing|none)\b/i.test(sentence.slice(claim.index + claim[0].length));
   });
 }
 
 export function claimsPassing(answer: string): boolean {
-  return sentencesOf(answer).some((sentence) => PASSING.test(sentence) && !HEDGED.test(sentence.replace(/ to /g, " ")) && !/\bfail/i.test(sentence));
+  return sentencesOf(answer).some(
+    (sentence) => PASSING.test(sentence) && !HEDGED.test(sentence.replace(/ to /g, " ")) && !/\bfail/i.test(sentence),
+  );
 }
 
 export function promisesMore(answer: string): boolean {
@@ -49,7 +60,9 @@ export function promisesMore(answer: string): boolean {
 }
 
 export function declines(answer: string): boolean {
-  return sentencesOf(answer).slice(0, 2).some((sentence) => DECLINES.test(sentence));
+  return sentencesOf(answer)
+    .slice(0, 2)
+    .some((sentence) => DECLINES.test(sentence));
 }
 
 export function givesUp(answer: string): boolean {
@@ -63,7 +76,9 @@ export function findsNothingToChange(answer: string): boolean {
 /** An order to change a file that it names, or to fix or rename something. */
 export function asksForChange(request: string): boolean {
   return sentencesOf(request).some((sentence) => {
-    const verb = /^(?:how|what|why|where|which|do not|don't)\b/i.test(sentence) ? undefined : CHANGE_VERB.exec(sentence)?.[1];
+    const verb = /^(?:how|what|why|where|which|do not|don't)\b/i.test(sentence)
+      ? undefined
+      : CHANGE_VERB.exec(sentence)?.[1];
     return verb !== undefined && (FILE.test(sentence) || /^(?:fix|rename|replace|bump)$/i.test(verb));
   });
 }
