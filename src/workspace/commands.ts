@@ -8,6 +8,7 @@ import { type JobTable, jobTable, type PreparedCommand } from "./jobs.js";
 import { outputPipes } from "./output-pipe.js";
 import { findProgram } from "./paths.js";
 import type { Backend } from "./sandbox/backend.js";
+import { watchProtected } from "./sandbox/watch.js";
 import { openScratch, type Scratch } from "./scratch.js";
 import type { Shell } from "./shell.js";
 import { type Bounds, writingZones, type Zone, zones } from "./zones.js";
@@ -37,7 +38,7 @@ export function openCommands(setup: CommandSetup): Commands {
   const { bounds, shell, programFolders } = setup;
   const scratch = openScratch();
   const mkfifo = process.platform === "linux" ? findProgram("mkfifo", programFolders) : undefined;
-  const openPipe = outputPipes(scratch.folder, mkfifo);
+  const openPipe = outputPipes(scratch.pipes, mkfifo);
   const jobs = jobTable({ cwd: bounds.cwd, scratch, openPipe }, setup.nextJobId);
   const env = { ...commandEnvironment(bounds.env, setup.keepEnv), PWD: bounds.cwd };
   const scratchZones = [...zones("writable", [scratch.temporary]), ...zones("readable", [scratch.kept])];
@@ -62,7 +63,19 @@ export function openCommands(setup: CommandSetup): Commands {
     const sandbox = await backend();
     jobs.inspect();
     const writing = mode === "workspace-write" ? writingZones(bounds, changesGit(command)) : [];
-    return sandbox.confine(argv, env, { zones: zonesFor(writing), network });
+    // Under Landlock the repository is as writable as the rest of the project.
+    const unlocked = sandbox.backend === "landlock" && mode === "workspace-write";
+    const guarded = (unlocked ? writingZones(bounds, true) : writing).filter(({ kind }) => kind === "protected");
+    const launch = await sandbox.confine(argv, env, { zones: zonesFor(writing), network });
+    if (sandbox.backend === "none") return launch;
+    return {
+      ...launch,
+      inspect: watchProtected(
+        guarded.map(({ path }) => path),
+        bounds.root,
+        unlocked,
+      ),
+    };
   }
 
   return {

@@ -45,7 +45,10 @@ export function jobTable(surroundings: Surroundings, nextId: () => string): JobT
 
   async function start(command: string, prepared: PreparedCommand, onData: (chunk: Buffer) => void): Promise<Tracked> {
     const capture = captureOutput(surroundings.scratch.nextKeptFile);
-    const group = await startGroup(prepared, surroundings, (chunk) => {
+    let { noise } = prepared;
+    const group = await startGroup(prepared, surroundings, (received) => {
+      const chunk = received.subarray(noise?.exec(received.toString("latin1"))?.[0].length);
+      noise = undefined;
       capture.add(chunk);
       onData(chunk);
     });

@@ -67,7 +67,8 @@ export function localWorkspace(options: LocalWorkspaceOptions): Workspace {
     const absolute = resolve(cwd, expandHome(path, home));
     // Under bubblewrap, what a command wrote to /tmp is in the private temporary folder.
     const moved = open && absolute.startsWith("/tmp/") && join(open.scratch.temporary, absolute.slice("/tmp".length));
-    return realPath(moved && !entryAt(absolute) && entryAt(moved) ? moved : absolute);
+    const entry = moved && entryAt(moved);
+    return realPath(entry && (entry.isFile() || !entryAt(absolute)) ? moved : absolute);
   }
 
   function view(rights: Rights): Workspace {

@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
-import { closeSync, constants, openSync } from "node:fs";
+import { constants, openSync } from "node:fs";
 import { Socket, type SocketConstructorOpts } from "node:net";
 import { join } from "node:path";
+import { entryAt } from "./paths.js";
 
 const PIPES_AT_A_TIME = 4;
 const READ_BYTES = 64 * 1024;
@@ -31,17 +32,14 @@ export function outputPipes(folder: string, mkfifo: string | undefined): OpenPip
     }
     const path = idle.pop();
     if (!path) return undefined;
-    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    try {
-      const descriptor = openSync(path, constants.O_WRONLY);
-      const onread = { buffer, callback: (length: number) => void onData(buffer.subarray(0, length)) };
-      const reader = new Socket({ fd, readable: true, writable: false, onread } as SocketConstructorOpts);
-      // Only the end of the output proves that nothing still writes to the pipe.
-      reader.on("error", () => {}).on("end", () => idle.push(path));
-      return { descriptor, reader };
-    } catch (error) {
-      closeSync(fd);
-      throw error;
-    }
+    // Under Landlock a command could have removed the pipe, or put a link in its place.
+    if (!entryAt(path)?.isFIFO()) return undefined;
+    const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
+    const descriptor = openSync(path, constants.O_WRONLY | constants.O_NOFOLLOW);
+    const onread = { buffer, callback: (length: number) => void onData(buffer.subarray(0, length)) };
+    const reader = new Socket({ fd, readable: true, writable: false, onread } as SocketConstructorOpts);
+    // Only the end of the output proves that nothing still writes to the pipe.
+    reader.on("error", () => {}).on("end", () => idle.push(path));
+    return { descriptor, reader };
   };
 }

@@ -20,6 +20,8 @@ export interface Launch {
    * to descriptor 3, with a `+` if something still runs, and `"child-pid": N` to descriptor 4.
    */
   supervised?: boolean;
+  /** What the launcher itself prints at every start. */
+  noise?: RegExp;
 }
 
 export interface ProcessGroup {

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { fileError } from "./files.js";
 
 const MAX_KEPT_FILES = 32;
+export const SYSTEM_PATH = "/usr/bin:/bin:/run/current-system/sw/bin";
 
 /**
  * Reads the live process groups, a line at each change. Its input ends when Cinch does, however that happens.
@@ -24,6 +25,7 @@ export interface Scratch {
   temporary: string;
   /** Commands may only read here, so they cannot plant a link where Cinch writes next. */
   kept: string;
+  pipes: string;
   /** A new path in `kept`. The oldest files there make way. */
   nextKeptFile(): string;
   /** Returns the function that releases the group once it has ended. */
@@ -33,8 +35,8 @@ export interface Scratch {
 
 export function openScratch(): Scratch {
   const folder = makeFolder();
-  const [temporary, kept] = [join(folder, "tmp"), join(folder, "output")];
-  for (const path of [temporary, kept]) mkdirSync(path);
+  const [temporary, kept, pipes] = [join(folder, "tmp"), join(folder, "output"), join(folder, "pipes")];
+  for (const path of [temporary, kept, pipes]) mkdirSync(path);
 
   const reaper = process.platform === "win32" ? undefined : startReaper(folder);
   const groups = new Set<number>();
@@ -44,6 +46,7 @@ export function openScratch(): Scratch {
     folder,
     temporary,
     kept,
+    pipes,
     nextKeptFile() {
       rmSync(join(kept, `${++keptFiles - MAX_KEPT_FILES}.txt`), { force: true });
       return join(kept, `${keptFiles}.txt`);
@@ -74,7 +77,7 @@ function makeFolder(): string {
 function startReaper(folder: string): { tell(line: string): void; end(): void } {
   const child = spawn("/bin/sh", ["-c", REAPER, "cinch-reaper", folder], {
     cwd: "/",
-    env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin" },
+    env: { PATH: SYSTEM_PATH },
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   });

@@ -140,6 +140,12 @@ export function zoneOf(all: readonly Zone[], path: string): Zone {
   );
 }
 
+/** The folders between `outer` and `path`, outermost first. */
+export function enclosingFolders(path: string, outer: string): string[] {
+  const parent = dirname(path);
+  return parent.length > outer.length && parent !== path ? [...enclosingFolders(parent, outer), parent] : [];
+}
+
 /** The system, git's identity, and the toolchains on the `PATH`, which are often installed in the home folder. */
 function readableWhenConfined({ env, root }: Bounds, homes: readonly string[]): string[] {
   const holdsPersonalFiles = (folder: string): boolean =>

@@ -1,0 +1,65 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { entryAt, isWithin } from "../paths.js";
+import { type Zone, zoneOf } from "../zones.js";
+import { type Backend, confines, type Machine } from "./backend.js";
+import { privateFolders } from "./caches.js";
+
+const WRITABLE_DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/shm"];
+const READABLE_WHEN_CONFINED = ["/proc", "/dev/random", "/dev/urandom", "/run/systemd/resolve"];
+
+const GAPS = [
+  "The sandbox is using Landlock, which confines only files: commands can use the network and local sockets, signal other programs, change file modes, and leave a daemon running.",
+  "Protected files inside the project are put back after a command instead of being locked, and hidden ones there can be read.",
+  "Install bubblewrap for the full sandbox.",
+];
+
+export async function landlock(machine: Machine): Promise<Backend | undefined> {
+  const launcher = await import("@deepseek-ai/node-addon-system/landlock-run").catch(() => undefined);
+  if (!launcher) return undefined;
+  const program = launcher.launcherPath();
+  const backend: Backend = {
+    backend: "landlock",
+    gaps: GAPS,
+    async confine(argv, env, { zones }) {
+      const grants = launcher.grantArgs(landlockGrants(zones, machine.scratch.pipes));
+      return {
+        argv: [program, ...grants, "--", ...argv],
+        env: { ...env, ...privateFolders(machine, zones) },
+        noise: /^landlock-run: partial enforcement.*\n/,
+      };
+    },
+  };
+  return (await confines(backend, machine)) ? backend : undefined;
+}
+
+/** Landlock can only allow. A folder is hidden by allowing everything beside it and beside its ancestors. */
+export function landlockGrants(zones: readonly Zone[], pipes: string): { readOnly: string[]; readWrite: string[] } {
+  const present = (kind: Zone["kind"]): string[] =>
+    zones
+      .filter((zone) => zone.kind === kind)
+      .map(({ path }) => path || "/")
+      .filter(entryAt);
+  const hidden = present("hidden");
+
+  function around(path: string): string[] {
+    if (hidden.includes(path)) return [];
+    if (!hidden.some((secret) => isWithin(path, secret))) return [path];
+    return namesIn(path).flatMap((name) => around(join(path, name)));
+  }
+
+  const system = zoneOf(zones, "/").kind === "outside" ? READABLE_WHEN_CONFINED.filter(entryAt) : [];
+  return {
+    readOnly: [...system, ...present("readable").flatMap(around)],
+    readWrite: [...present("writable"), pipes, ...WRITABLE_DEVICES.filter(entryAt)],
+  };
+}
+
+/** A rule for a link would apply to its target. */
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isSymbolicLink() ? [] : entry.name));
+  } catch {
+    return [];
+  }
+}
