@@ -1,3 +1,4 @@
+import type { JsonObject, JsonSchema } from "./json.js";
 import type { Image, Message } from "./messages.js";
 import type { Reply, ToolSchema, Usage } from "./model.js";
 import type { Check, Outcome } from "./outcome.js";
@@ -15,11 +16,18 @@ export interface Spending {
 
 /** One line of a session's log. Entries are plain JSON, and never change once appended. */
 export type Entry =
-  | { type: "session"; version: number; id: string; createdAt: string; cwd: string; parent?: string }
+  | { type: "session"; version: number; id: string; createdAt: string; cwd: string; parent?: string; title?: string }
   /** What precedes the conversation, from here on. */
   | { type: "prompt"; system: string; tools: ToolSchema[]; example: Message[] }
   /** Starts a request, which is the span that a budget, the gate and undo cover. */
-  | { type: "request"; text: string; images?: Image[] }
+  | {
+      type: "request";
+      text: string;
+      images?: Image[];
+      system?: string;
+      outputSchema?: JsonSchema;
+      metadata?: JsonObject;
+    }
   /** Words for the model from Cinch itself. With `lead` they go before the request's own text. */
   | { type: "note"; source: string; text: string; lead?: boolean; images?: Image[]; seen?: Record<string, string> }
   /** Typed during a run. It reaches the model as a note at the next step. */
@@ -32,7 +40,14 @@ export type Entry =
   | ({ type: "result"; callId: string; name: string } & ToolResult)
   | ({ type: "check" } & Check)
   /** `messages` replaces the conversation so far. */
-  | { type: "compaction"; strategy: string; tokensBefore: number; tokensAfter: number; messages: Message[] }
+  | {
+      type: "compaction";
+      strategy: string;
+      tokensBefore: number;
+      tokensAfter: number;
+      summary?: string;
+      messages: Message[];
+    }
   | ({ type: "spent" } & Spending)
   | ({ type: "outcome" } & Outcome);
 
@@ -46,6 +61,8 @@ export type LiveEvent =
   /** A call is about to be judged and run. Sent again after each answer to one of its questions. */
   | { type: "call"; callId: string; name: string; title: string; effects: Effect[] }
   | { type: "progress"; callId: string; text: string }
+  /** The completion gate has started a command. A `check` entry follows. */
+  | { type: "checking"; name: string }
   | { type: "notice"; text: string };
 
 export type EntryOf<Type extends Entry["type"]> = Extract<Entry, { type: Type }>;

@@ -24,7 +24,7 @@ export interface Check {
 export interface Tally {
   /** Model calls. */
   turns: number;
-  /** How many times the model said that it was done. */
+  /** One, plus each time that the completion gate sent the work back. */
   attempts: number;
   usage: Usage;
   changed: string[];

@@ -16,6 +16,11 @@ export function charactersFor(tokens: number): number {
   return Math.floor(tokens * BYTES_PER_TOKEN);
 }
 
+/** The most characters that one tool result may take of this window. */
+export function outputLimit(contextWindow: number): number {
+  return Math.min(50_000, charactersFor(400 + contextWindow / 10));
+}
+
 export function estimateMessages(messages: readonly Message[]): number {
   let tokens = 0;
   for (const message of messages) {

@@ -11,6 +11,8 @@ export interface RequestWork {
   changed: Set<string>;
   /** A call that can change files has started, whether or not a change was seen. */
   mayHaveChanged: boolean;
+  /** Such calls whose results do not say what they changed. */
+  unaccounted: Set<string>;
   todos: Todo[];
   checks: Check[];
   /** How many notes each source has added. */
@@ -23,6 +25,7 @@ export const requestWork: Fold<RequestWork> = perRequest<RequestWork>({
     lastReply: undefined,
     changed: new Set(),
     mayHaveChanged: false,
+    unaccounted: new Set(),
     todos: [],
     checks: [],
     notes: new Map(),
@@ -30,10 +33,14 @@ export const requestWork: Fold<RequestWork> = perRequest<RequestWork>({
   apply(work, entry) {
     if (entry.type === "request") work.request = entry;
     else if (entry.type === "reply") work.lastReply = entry;
-    else if (entry.type === "started") work.mayHaveChanged ||= !entry.readOnly;
-    else if (entry.type === "note") work.notes.set(entry.source, (work.notes.get(entry.source) ?? 0) + 1);
+    else if (entry.type === "started" && !entry.readOnly) {
+      work.mayHaveChanged = true;
+      work.unaccounted.add(entry.callId);
+    } else if (entry.type === "note") work.notes.set(entry.source, (work.notes.get(entry.source) ?? 0) + 1);
     else if (entry.type === "check") work.checks.push({ name: entry.name, passed: entry.passed, output: entry.output });
     else if (entry.type === "result") {
+      // A command that fails may still have written; a file tool that fails has not.
+      if (entry.changed || (entry.isError && entry.view?.kind !== "terminal")) work.unaccounted.delete(entry.callId);
       for (const path of entry.changed ?? []) work.changed.add(path);
       if (entry.view?.kind === "checklist") work.todos = entry.view.todos;
     }
@@ -42,7 +49,10 @@ export const requestWork: Fold<RequestWork> = perRequest<RequestWork>({
 
 /** What holds across the requests of a session. */
 export interface SessionWork {
+  /** The user's words in each request, with what was typed while it ran. */
   requests: string[];
+  /** From the latest compaction that made one. */
+  summary?: string;
   seen: Map<string, string>;
   changed: Set<string>;
   todos: Todo[];
@@ -54,6 +64,8 @@ export const sessionWork: Fold<SessionWork> = {
   initial: () => ({ requests: [], seen: new Map(), changed: new Set(), todos: [], notes: new Map() }),
   apply(work, entry) {
     if (entry.type === "request") work.requests.push(entry.text);
+    if (entry.type === "steer") work.requests.push(`${work.requests.pop() ?? ""}\n\n${entry.text}`);
+    if (entry.type === "compaction") work.summary = entry.summary ?? work.summary;
     if (entry.type === "note") work.notes.set(entry.source, entry.text);
     if (entry.type === "note" || entry.type === "result") {
       for (const [path, fingerprint] of Object.entries(entry.seen ?? {})) work.seen.set(path, fingerprint);

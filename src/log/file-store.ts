@@ -1,5 +1,22 @@
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join, sep } from "node:path";
 import type { Entry } from "../core/entries.js";
+import { CinchError } from "../core/errors.js";
 import type { Store } from "../core/log.js";
+import { openJournal, storageError } from "./file-journal.js";
+import { formatEntry, parseEntry, parseLog } from "./format.js";
+import { isChildSession, newSessionId } from "./ids.js";
+import { lock } from "./lock.js";
 
 export interface SessionSummary {
   id: string;
@@ -19,4 +36,94 @@ export interface FileStore extends Store {
   /** Copies a session, and returns the copy's id. */
   fork(id: string): string;
   delete(id: string): Promise<void>;
+}
+
+const ENDING = ".jsonl";
+const LONGEST_HEADER = 8192;
+
+/** One JSON Lines file for each session, readable by its owner alone. */
+export function fileStore(folder: string): FileStore {
+  const claim = (id: string): (() => void) => lock(join(folder, "locks"), id);
+  const ids = (): string[] =>
+    (existsSync(folder) ? readdirSync(folder) : [])
+      .filter((name) => name.endsWith(ENDING))
+      .map((name) => name.slice(0, -ENDING.length));
+  const family = (id: string): string[] => ids().filter((other) => other === id || other.startsWith(`${id}.`));
+
+  function fileOf(id: string): string {
+    if (/^\w[\w.-]*$/.test(id)) return `${folder}${sep}${id}${ENDING}`;
+    throw new CinchError("usage", `"${id}" is not a session id.`, { fix: "An id has letters, digits, _ and -." });
+  }
+
+  function read(id: string): Entry[] {
+    if (!existsSync(fileOf(id))) throw noSuchSession(id);
+    return parseLog(readFileSync(fileOf(id)), fileOf(id)).entries;
+  }
+
+  return {
+    open: async (id) => openJournal(fileOf(id), () => claim(id)),
+    read,
+    list({ cwd, limit = Infinity } = {}) {
+      const files = ids()
+        .filter((id) => !isChildSession(id))
+        .map((id) => {
+          const file = `${folder}${sep}${id}${ENDING}`;
+          return { id, file, modified: statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 };
+        });
+      const found: SessionSummary[] = [];
+      const buffer = Buffer.allocUnsafe(LONGEST_HEADER);
+      for (const { id, file, modified } of files.sort((a, b) => b.modified - a.modified)) {
+        if (found.length >= limit) break;
+        const header = modified > 0 ? readHeader(file, buffer) : undefined;
+        if (header?.type !== "session" || (cwd !== undefined && header.cwd !== cwd)) continue;
+        found.push({ id, cwd: header.cwd, title: header.title ?? "", updatedAt: new Date(modified) });
+      }
+      return found;
+    },
+    find(prefix) {
+      const all = ids();
+      if (all.includes(prefix)) return prefix;
+      const [first, ...others] = all.filter((id) => !isChildSession(id) && id.startsWith(prefix.toLowerCase()));
+      if (!first || !prefix) throw noSuchSession(prefix);
+      if (others.length === 0) return first;
+      throw new CinchError("usage", `${others.length + 1} sessions start with "${prefix}".`, {
+        fix: "Give more of the id.",
+      });
+    },
+    fork(id) {
+      const copy = newSessionId();
+      const rename = (member: string): string => copy + member.slice(id.length);
+      for (const member of new Set([id, ...family(id)])) {
+        const entries = read(member).map((entry) =>
+          entry.type === "session"
+            ? { ...entry, id: rename(member), parent: entry.parent && rename(entry.parent) }
+            : entry,
+        );
+        try {
+          writeFileSync(fileOf(rename(member)), entries.map(formatEntry).join(""), { mode: 0o600, flag: "wx" });
+        } catch (error) {
+          throw storageError(error, folder);
+        }
+      }
+      return copy;
+    },
+    async delete(id) {
+      if (!existsSync(fileOf(id))) throw noSuchSession(id);
+      const release = claim(id);
+      for (const member of family(id)) rmSync(fileOf(member), { force: true });
+      release();
+    },
+  };
+}
+
+function readHeader(file: string, buffer: Buffer): Entry | undefined {
+  const descriptor = openSync(file, "r");
+  const length = readSync(descriptor, buffer);
+  closeSync(descriptor);
+  const end = buffer.indexOf("\n");
+  return end === -1 || end >= length ? undefined : parseEntry(buffer.toString("utf8", 0, end).trim());
+}
+
+function noSuchSession(id: string): CinchError {
+  return new CinchError("usage", `There is no session "${id}".`, { fix: "cinch sessions lists them." });
 }

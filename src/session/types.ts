@@ -1,5 +1,5 @@
 import type { Entry, LiveEvent } from "../core/entries.js";
-import type { JsonSchema } from "../core/json.js";
+import type { JsonObject, JsonSchema } from "../core/json.js";
 import type { Image } from "../core/messages.js";
 import type { Model, Usage } from "../core/model.js";
 import type { Outcome } from "../core/outcome.js";
@@ -26,6 +26,8 @@ export interface SendOptions extends RunOptions {
   images?: Image[];
   /** The final answer is JSON that fits this schema. The outcome's `value` holds it parsed. */
   outputSchema?: JsonSchema;
+  /** Stored with the request for the program's own use. The model never sees it. */
+  metadata?: JsonObject;
 }
 
 /** Where the window goes, in tokens. The parts are estimates, scaled to the server's own total. */

@@ -1,0 +1,27 @@
+import { isatty } from "node:tty";
+import { SESSION_FLAGS, sessionToResume } from "../headless.js";
+import type { Command } from "../host.js";
+
+export const command: Command = {
+  usage: ["[PROMPT] [options]", "COMMAND [options]"],
+  details:
+    "With no command it is interactive. Without a terminal it reads one request per line, until quit or the end of input.",
+  takes: "agent",
+  flags: { ...SESSION_FLAGS, version: { short: "V", help: "Print the version" } },
+  async run(invocation) {
+    const { host, trusted, words, signal } = invocation;
+    const approval = invocation.settings.approval ?? (isatty(0) ? "on-request" : "never");
+    const options = {
+      host,
+      trusted,
+      signal,
+      settings: { ...invocation.settings, approval },
+      resume: sessionToResume(invocation),
+    };
+    const firstRequest = words.join(" ").trim() || undefined;
+    if (isatty(0) && isatty(1) && host.env.TERM !== "dumb") {
+      return (await import("../../tui/start.js")).startInterface(options, firstRequest);
+    }
+    return (await import("../line-chat.js")).chatByLine(options, firstRequest);
+  },
+};

@@ -1,0 +1,85 @@
+import { CHAT, COMMANDS } from "../commands.js";
+import { EXIT } from "../exit-codes.js";
+import { allFlags, flagError } from "../flags.js";
+import type { Command, Flag } from "../host.js";
+
+/** Plain `cinch` has the name `""`. */
+type Table = { name: string; summary: string; flags: [string, Flag][] }[];
+
+const CHOICES: Record<string, string> = {
+  provider: "ollama openai-chat openai-responses anthropic embedded",
+  sandbox: "read-only workspace-write danger-full-access",
+  approval: "untrusted on-request on-failure never",
+  think: "off low medium high",
+  "tool-mode": "auto native constrained",
+};
+
+const ACTIONS: Record<string, string> = {
+  "": Object.keys(COMMANDS).join(" "),
+  sessions: "list show export fork delete",
+  mcp: "add list remove",
+  policy: "check",
+  answer: "yes no always",
+  completions: "bash zsh fish",
+};
+
+function bash(table: Table): string {
+  const values = Object.entries(CHOICES).map(([flag, words]) => `    *:--${flag}) words="${words}" ;;`);
+  const commands = table.toReversed().map(({ name, flags }) => {
+    const words = [ACTIONS[name] ?? [], flags.map(([flag]) => `--${flag}`)].flat().join(" ");
+    return `    ${name ? `${name}:*` : "*"}) words="${words}" ;;`;
+  });
+  return `_cinch() {
+  local words current="\${COMP_WORDS[COMP_CWORD]}"
+  case "\${COMP_WORDS[1]}:\${COMP_WORDS[COMP_CWORD-1]}" in
+${[...values, ...commands].join("\n")}
+  esac
+  COMPREPLY=($(compgen -W "$words" -- "$current"))
+}
+complete -o default -F _cinch cinch
+`;
+}
+
+function fish(table: Table): string {
+  const quoted = (text: string): string => `'${text.replace(/['\\]/g, "\\$&")}'`;
+  const lines = table.flatMap(({ name, summary, flags }) => {
+    const start = `complete -c cinch -n ${quoted(name ? `__fish_seen_subcommand_from ${name}` : "__fish_use_subcommand")}`;
+    const value = (flag: string): string => (CHOICES[flag] ? ` -x -a ${quoted(CHOICES[flag])}` : " -r");
+    return [
+      ...(name ? [`complete -c cinch -n __fish_use_subcommand -f -a ${name} -d ${quoted(summary)}`] : []),
+      ...(name && ACTIONS[name] ? [`${start} -f -a ${quoted(ACTIONS[name])}`] : []),
+      ...flags.map(
+        ([flag, spec]) =>
+          `${start} -l ${flag}${spec.short ? ` -s ${spec.short}` : ""}${spec.value ? value(flag) : ""} -d ${quoted(spec.help)}`,
+      ),
+    ];
+  });
+  return `${lines.join("\n")}\n`;
+}
+
+const SHELLS = new Map([
+  ["bash", bash],
+  [
+    "zsh",
+    (table: Table) =>
+      `autoload -U +X compinit bashcompinit\n(( $+functions[compdef] )) || compinit\nbashcompinit\n${bash(table)}`,
+  ],
+  ["fish", fish],
+]);
+
+export const command: Command = {
+  usage: ["completions bash|zsh|fish"],
+  details:
+    'In ~/.bashrc or ~/.zshrc: eval "$(cinch completions bash)", or zsh.\nFor fish: cinch completions fish > ~/.config/fish/completions/cinch.fish',
+  async run({ words: [shell = ""] }) {
+    const script = SHELLS.get(shell.toLowerCase());
+    if (!script) throw flagError("Name a shell: bash, zsh or fish.", "completions");
+    const table = Object.entries({ "": CHAT, ...COMMANDS }).map(async ([name, { summary, load }]) => ({
+      name,
+      summary,
+      flags: Object.entries(allFlags((await load()).command)),
+    }));
+    process.stdout.write(script(await Promise.all(table)));
+    return EXIT.done;
+  },
+};

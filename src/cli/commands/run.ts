@@ -1,0 +1,86 @@
+import { resolve } from "node:path";
+import { readUserFile } from "../../config/text-file.js";
+import { CinchError, messageOf, toCinchError } from "../../core/errors.js";
+import { isJsonObject, type JsonObject, type JsonSchema } from "../../core/json.js";
+import type { Outcome } from "../../core/outcome.js";
+import { openApp } from "../app.js";
+import type { App } from "../app-types.js";
+import { flagError } from "../flags.js";
+import { finish, follow, JSON_FLAG, SESSION_FLAGS, sessionToResume } from "../headless.js";
+import type { Command, Invocation } from "../host.js";
+import { readPrompt } from "../piped-input.js";
+
+export const command: Command = {
+  usage: ['run "PROMPT" [options]', "run < FILE", "run --continue [PROMPT]"],
+  details:
+    "Standard output gets the final answer alone, and standard error the progress. Piped input is added to the\n" +
+    "prompt; a last argument - waits for it however long. With --continue and no prompt, the last request goes on.",
+  takes: "agent",
+  flags: {
+    ...SESSION_FLAGS,
+    ...JSON_FLAG,
+    "output-schema": { value: "FILE", help: "The answer is JSON that fits this JSON Schema" },
+    worktree: { help: "Work on a cinch/… branch in a git worktree of its own" },
+    "best-of": { value: "N", help: "Keep the first of N attempts that passes --verify" },
+  },
+  async run(invocation) {
+    return finish(await perform(invocation).catch((error: unknown) => neverStarted(error, invocation)), invocation);
+  },
+};
+
+async function perform(invocation: Invocation): Promise<Outcome> {
+  const { host, settings, trusted, flags, signal } = invocation;
+  const attempts = attemptsAsked(invocation);
+  const outputSchema = readSchema(invocation);
+  const resume = sessionToResume(invocation);
+  const prompt = await readPrompt(invocation);
+  if (!prompt.trim() && !resume)
+    throw flagError('There is nothing to do. Give a prompt: cinch run "Fix the failing test".', "run");
+
+  // Kept so that `cinch answer` carries on with the same model, sandbox and budget.
+  const metadata = { flags } as JsonObject;
+  const send = (app: App): Promise<Outcome> =>
+    follow(app, invocation, () =>
+      prompt ? app.session.send(prompt, { signal, outputSchema, metadata }) : app.session.resume({ signal }),
+    );
+  const options = { host, settings, trusted, resume, signal };
+  if (attempts) return (await import("../../batch/isolated-run.js")).runInWorktree(options, { prompt, attempts }, send);
+  const app = await openApp(options);
+  return send(app).finally(() => app.close());
+}
+
+/** With `--json` the last line is an outcome, even when the run could not begin. */
+export function neverStarted(error: unknown, { flags, signal }: Invocation): Outcome {
+  if (!flags.json) throw error;
+  const ending = signal.aborted
+    ? { status: "cancelled" as const }
+    : { status: "failed" as const, error: toCinchError(error) };
+  return { ...ending, turns: 0, attempts: 0, usage: { inputTokens: 0, outputTokens: 0 }, changed: [] };
+}
+
+/** How many worktrees to try in, if any. */
+function attemptsAsked({ flags, settings }: Invocation): number | undefined {
+  const bestOf = flags["best-of"];
+  if (bestOf === undefined && !flags.worktree) return undefined;
+  if (flags.continue || flags.resume)
+    throw flagError("A worktree starts a new session, so it cannot go with --continue or --resume.", "run");
+  if (bestOf === undefined) return 1;
+  if (!/^[1-9]\d*$/.test(String(bestOf)))
+    throw flagError(`--best-of must be a whole number of at least 1, but is "${bestOf}".`, "run");
+  if (!settings.verify) throw flagError("--best-of needs --verify COMMAND to tell which attempt is right.", "run");
+  return Number(bestOf);
+}
+
+function readSchema({ flags, host }: Invocation): JsonSchema | undefined {
+  if (typeof flags["output-schema"] !== "string") return undefined;
+  const file = resolve(host.cwd, flags["output-schema"]);
+  const text = readUserFile(file);
+  if (text === undefined) throw new CinchError("usage", `The output schema ${file} does not exist.`);
+  try {
+    const schema: unknown = JSON.parse(text);
+    if (isJsonObject(schema)) return schema;
+    throw new Error("it is not an object");
+  } catch (error) {
+    throw new CinchError("config", `${file} is not a JSON Schema: ${messageOf(error)}.`);
+  }
+}

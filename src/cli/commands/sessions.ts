@@ -1,0 +1,55 @@
+import { printable } from "../../core/text.js";
+import type { SessionSummary } from "../../log/file-store.js";
+import { EXIT } from "../exit-codes.js";
+import { flagError } from "../flags.js";
+import type { Command, Invocation } from "../host.js";
+import { latestSession, storeOf } from "../state.js";
+
+/** Each returns what it prints. */
+const ACTIONS: Record<string, (invocation: Invocation) => string | Promise<string>> = {
+  list({ host, flags }) {
+    const sessions = storeOf(host).list({ cwd: flags.all ? undefined : host.cwd });
+    if (sessions.length === 0)
+      host.notify(flags.all ? "There are no sessions yet." : "No sessions in this folder. --all lists every folder's.");
+    return sessions
+      .map((session) => `${flags.json ? JSON.stringify(session) : row(session, flags.all === true)}\n`)
+      .join("");
+  },
+  show: async (invocation) =>
+    (await import("../transcript.js")).plainTranscript(storeOf(invocation.host).read(chosen(invocation))),
+  export: async (invocation) =>
+    (await import("../transcript.js")).markdownTranscript(storeOf(invocation.host).read(chosen(invocation))),
+  fork: (invocation) => `${storeOf(invocation.host).fork(chosen(invocation))}\n`,
+  async delete({ host, words }) {
+    const store = storeOf(host);
+    if (words.length < 2) throw flagError("Name the session to delete.", "sessions");
+    for (const id of new Set(words.slice(1).map(store.find))) {
+      await store.delete(id);
+      host.notify(`Deleted ${id}.`);
+    }
+    return "";
+  },
+};
+
+function chosen({ host, words: [, id] }: Invocation): string {
+  return id === undefined ? latestSession(host) : storeOf(host).find(id);
+}
+
+function row({ id, updatedAt, cwd, title }: SessionSummary, showsFolder: boolean): string {
+  const local = new Date(updatedAt.getTime() - updatedAt.getTimezoneOffset() * 60_000).toISOString();
+  return [id, `${local.slice(0, 10)} ${local.slice(11, 16)}`, ...(showsFolder ? [cwd] : []), title].join("  ");
+}
+
+export const command: Command = {
+  usage: ["sessions [list] [--all] [--json]", "sessions show|export|fork [ID]", "sessions delete ID…"],
+  details: "Without an ID, this folder's latest session. The start of an ID is enough. export prints Markdown.",
+  flags: { all: { help: "List every folder's sessions" }, json: { help: "List one JSON object per line" } },
+  async run(invocation) {
+    const [name = "list"] = invocation.words;
+    const action = Object.hasOwn(ACTIONS, name) ? ACTIONS[name] : undefined;
+    if (!action) throw flagError(`"${name}" is not one of ${Object.keys(ACTIONS).join(", ")}.`, "sessions");
+    const text = await action(invocation);
+    process.stdout.write(invocation.flags.json ? text : printable(text));
+    return EXIT.done;
+  },
+};

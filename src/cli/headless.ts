@@ -1,0 +1,54 @@
+import type { Outcome } from "../core/outcome.js";
+import { printable } from "../core/text.js";
+import type { SessionEvent } from "../session/types.js";
+import type { App } from "./app-types.js";
+import { exitCodeFor } from "./exit-codes.js";
+import type { Flag, Invocation } from "./host.js";
+import { describeOutcome, showProgress } from "./progress.js";
+import { say } from "./standard-error.js";
+import { latestSession } from "./state.js";
+
+export const SESSION_FLAGS: Record<string, Flag> = {
+  continue: { short: "c", help: "Go on with this folder's latest session" },
+  resume: { value: "ID", help: "Go on with this session" },
+};
+
+export const JSON_FLAG: Record<string, Flag> = {
+  json: { help: "Print one JSON event per line; the last is the outcome" },
+};
+
+export function sessionToResume({ flags, host }: Invocation): string | undefined {
+  return typeof flags.resume === "string" ? flags.resume : flags.continue ? latestSession(host) : undefined;
+}
+
+function printEvent(event: SessionEvent): void {
+  // The outcome is printed last, by `finish`. A sub-agent's shows as its call's result.
+  if (event.type !== "outcome") process.stdout.write(`${JSON.stringify(event)}\n`);
+}
+
+/** Shows the app's events while `work` runs. */
+export async function follow(app: App, { flags }: Invocation, work: () => Promise<Outcome>): Promise<Outcome> {
+  if (flags.json) for (const event of app.session.history().slice(0, 1)) printEvent(event);
+  const stop = app.subscribe(flags.json ? printEvent : showProgress());
+  try {
+    return await work();
+  } finally {
+    stop();
+  }
+}
+
+export function printAnswer(text: string): void {
+  process.stdout.write(`${process.stdout.isTTY ? printable(text.trim()) : text.trim()}\n`);
+}
+
+/** Prints the ending, and returns the exit code. Standard output gets the answer alone. */
+export function finish(outcome: Outcome, { flags }: Invocation): number {
+  if (flags.json) process.stdout.write(`${JSON.stringify({ type: "outcome", ...outcome })}\n`);
+  else if (outcome.status === "done") printAnswer(outcome.text);
+  if (!flags.json || outcome.status === "failed") say(describeOutcome(outcome));
+  if (!flags.json && outcome.status === "suspended") {
+    const [ask] = outcome.asks;
+    say(`Waiting. Carry on with: cinch answer ${ask?.kind === "approval" ? ask.options?.join("|") : "TEXT"}`);
+  }
+  return exitCodeFor(outcome);
+}

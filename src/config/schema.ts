@@ -1,0 +1,196 @@
+import * as v from "valibot";
+import type { Settings } from "./settings.js";
+
+const CONFIG_VERSION = 1;
+
+const text = v.pipe(v.string("must be text in quotes"), v.nonEmpty("must not be empty"));
+const toggle = v.boolean("must be true or false");
+const number = v.number("must be a number");
+const whole = (least: number): v.GenericSchema<number> =>
+  v.pipe(number, v.integer("must be a whole number"), v.minValue(least, `must be at least ${least}`));
+const range = (least: number, most: number): v.GenericSchema<number> =>
+  v.pipe(
+    number,
+    v.check((value) => value >= least && value <= most, `must be from ${least} to ${most}`),
+  );
+const positive = v.pipe(number, v.gtValue(0, "must be more than 0"));
+const list = <Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unknown, Item[]> =>
+  v.array(item, "must be a list, in square brackets");
+const words = list(v.string("must be text in quotes"));
+const named = <Item>(item: v.GenericSchema<unknown, Item>): v.GenericSchema<unknown, Record<string, Item>> =>
+  v.pipe(v.custom<Record<string, unknown>>(isTable, "must be a table"), v.record(v.string(), item));
+const strings = named(v.string("must be text in quotes"));
+
+function choice<const Choice extends string>(...choices: Choice[]): v.GenericSchema<unknown, Choice> {
+  const message = `must be one of ${choices.join(", ")}`;
+  const spelled = (value: string): string => choices.find((known) => squeeze(known) === squeeze(value)) ?? value;
+  return v.pipe(v.string(message), v.transform(spelled), v.picklist(choices, message));
+}
+
+function isTable(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** `base_url`, `base-url` and `baseUrl` are one key. */
+function squeeze(key: string): string {
+  return key.toLowerCase().replace(/[-_]/g, "");
+}
+
+export function snakeCase(key: string): string {
+  return key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
+
+function table<const Entries extends v.ObjectEntries>(
+  entries: Entries,
+): v.GenericSchema<unknown, v.InferOutput<v.StrictObjectSchema<Entries, undefined>>> {
+  const keys = Object.keys(entries);
+  const respell = (given: Record<string, unknown>): Record<string, unknown> =>
+    Object.fromEntries(
+      Object.entries(given).map(([key, value]) => [
+        keys.find((known) => squeeze(known) === squeeze(key)) ?? key,
+        value,
+      ]),
+    );
+  const complaint = ({ expected, input }: v.StrictObjectIssue): string => {
+    if (expected !== "never") return "is missing";
+    const stem = squeeze(String(input)).slice(0, 4);
+    const near = keys.filter((key) => squeeze(key).startsWith(stem));
+    return `is not a known key. ${near.length > 0 ? "Did you mean" : "Is it one of"} ${(near.length > 0 ? near : keys).map(snakeCase).join(", ")}?`;
+  };
+  const strict = v.strictObject(entries, complaint) as unknown as v.GenericSchema<Record<string, unknown>, never>;
+  return v.pipe(v.custom<Record<string, unknown>>(isTable, "must be a table"), v.transform(respell), strict);
+}
+
+const { optional } = v;
+const decision = choice("allow", "ask", "deny");
+
+const SETTINGS = {
+  version: optional(v.pipe(whole(1), v.maxValue(CONFIG_VERSION, "is newer than this Cinch can read"))),
+  provider: optional(text),
+  model: optional(text),
+  baseUrl: optional(text),
+  providers: optional(
+    named(
+      table({
+        protocol: optional(choice("ollama", "openai-chat", "openai-responses", "anthropic")),
+        baseUrl: optional(text),
+        envKey: optional(text),
+        headers: optional(strings),
+      }),
+    ),
+  ),
+  context: optional(whole(256)),
+  think: optional(choice("off", "low", "medium", "high")),
+  temperature: optional(range(0, 2)),
+  topP: optional(range(0, 1)),
+  topK: optional(whole(0)),
+  minP: optional(range(0, 1)),
+  seed: optional(whole(0)),
+  maxOutputTokens: optional(whole(1)),
+
+  sandbox: optional(choice("read-only", "workspace-write", "danger-full-access")),
+  network: optional(toggle),
+  approval: optional(choice("untrusted", "on-request", "on-failure", "never")),
+  writableRoots: optional(list(text)),
+  hiddenPaths: optional(list(text)),
+  confineReads: optional(toggle),
+  keepEnv: optional(list(text)),
+  rules: optional(
+    list(
+      table({
+        prefix: list(text),
+        decision,
+        reason: optional(text),
+        match: optional(words),
+        notMatch: optional(words),
+      }),
+    ),
+  ),
+  undo: optional(toggle),
+
+  verify: optional(v.string("must be a command in quotes")),
+  maxAttempts: optional(whole(1)),
+  maxTurns: optional(whole(1)),
+  maxTokens: optional(whole(1)),
+  maxToolCalls: optional(whole(0)),
+  maxTime: optional(positive),
+  maxChildren: optional(whole(0)),
+  maxConcurrent: optional(whole(1)),
+  maxDepth: optional(whole(0)),
+
+  tools: optional(list(text)),
+  system: optional(text),
+  toolMode: optional(choice("auto", "native", "constrained")),
+  grounding: optional(toggle),
+  recovery: optional(toggle),
+  compaction: optional(
+    table({
+      strategy: optional(choice("summarize", "truncate-oldest")),
+      budget: optional(whole(256)),
+      threshold: optional(range(0.1, 1)),
+      model: optional(text),
+    }),
+  ),
+
+  showReasoning: optional(toggle),
+  bell: optional(toggle),
+  debug: optional(toggle),
+  yes: optional(toggle),
+
+  mcpServers: optional(
+    named(
+      table({
+        command: optional(text),
+        args: optional(words),
+        env: optional(strings),
+        cwd: optional(text),
+        url: optional(text),
+        headers: optional(strings),
+        startupTimeoutSec: optional(positive),
+        toolTimeoutSec: optional(positive),
+        approval: optional(choice("allow", "ask")),
+        enabled: optional(toggle),
+      }),
+    ),
+  ),
+  hooks: optional(
+    list(
+      table({
+        event: choice("before_tool", "after_tool", "run_end"),
+        command: text,
+        tools: optional(list(text)),
+        timeoutSec: optional(positive),
+      }),
+    ),
+  ),
+  wasmTools: optional(
+    named(
+      table({
+        file: text,
+        description: text,
+        input: optional(named(v.unknown())),
+        timeoutSec: optional(positive),
+        memoryMb: optional(positive),
+      }),
+    ),
+  ),
+  embedding: optional(
+    table({ provider: optional(text), model: optional(text), baseUrl: optional(text), command: optional(list(text)) }),
+  ),
+  worktrees: optional(table({ include: optional(list(text)), setup: optional(text) })),
+};
+
+const schema: v.GenericSchema<unknown, Settings> = table(SETTINGS);
+
+export interface Mistake {
+  /** From the top of the file. An index counts from 0. */
+  path: (string | number)[];
+  message: string;
+}
+
+export function parseSettings(value: unknown): { settings: Settings } | { mistake: Mistake } {
+  const result = v.safeParse(schema, value, { abortEarly: true });
+  if (result.success) return { settings: result.output };
+  const [{ path = [], message }] = result.issues;
+  return { mistake: { path: path.map(({ key }) => (typeof key === "number" ? key : String(key))), message } };
+}

@@ -1,0 +1,80 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Settings } from "./settings.js";
+import { readUserFile } from "./text-file.js";
+
+const RECORD_VERSION = 1;
+
+const always = (): boolean => true;
+
+/** The values that a stranger's project may set. Every other one runs code, widens rights or redirects traffic. */
+const HARMLESS: { [Key in keyof Settings | "version"]?: (settings: Settings) => boolean } = {
+  version: always,
+  model: ({ model = "" }) => !isHostedByOllama(model),
+  context: always,
+  think: always,
+  temperature: always,
+  topP: always,
+  topK: always,
+  minP: always,
+  seed: always,
+  maxOutputTokens: always,
+  sandbox: ({ sandbox }) => sandbox === "read-only",
+  network: ({ network }) => !network,
+  approval: ({ approval }) => approval === "untrusted",
+  hiddenPaths: always,
+  confineReads: ({ confineReads }) => confineReads === true,
+  rules: ({ rules = [] }) => rules.every(({ decision }) => decision !== "allow"),
+  maxAttempts: always,
+  maxTurns: always,
+  maxTokens: always,
+  maxToolCalls: always,
+  maxTime: always,
+  maxChildren: always,
+  maxConcurrent: always,
+  maxDepth: always,
+  tools: always,
+  toolMode: always,
+  grounding: always,
+  recovery: always,
+  compaction: ({ compaction }) => !isHostedByOllama(compaction?.model ?? ""),
+  showReasoning: always,
+  bell: always,
+};
+
+/** A local Ollama passes requests for these on to its makers' servers. */
+function isHostedByOllama(model: string): boolean {
+  return /[:-]cloud$/i.test(model);
+}
+
+export function splitByTrust(settings: Settings): { harmless: Settings; withheld: string[] } {
+  const keys = Object.keys(settings) as (keyof Settings)[];
+  const withheld = keys.filter((key) => settings[key] !== undefined && !HARMLESS[key]?.(settings));
+  const kept = Object.entries(settings).filter(([key]) => !withheld.includes(key as keyof Settings));
+  const rules = settings.rules?.filter(({ decision }) => decision !== "allow");
+  return { harmless: { ...Object.fromEntries(kept), rules }, withheld };
+}
+
+export interface TrustRecord {
+  /** `changed` means that it was trusted with other content. */
+  state: "trusted" | "changed" | "unknown";
+  grant(): void;
+  revoke(): void;
+}
+
+/** Trust covers the exact content of a project's files, so a change is asked about again. */
+export function trustRecord(dataFolder: string, root: string, contents: readonly (string | undefined)[]): TrustRecord {
+  const digest = (text: string): string => createHash("sha256").update(text).digest("hex");
+  const file = join(dataFolder, "trust", `${digest(root).slice(0, 32)}.json`);
+  const record = `${JSON.stringify({ version: RECORD_VERSION, root, fingerprint: digest(JSON.stringify(contents)) })}\n`;
+  const stored = readUserFile(file);
+  return {
+    state: stored === record ? "trusted" : stored ? "changed" : "unknown",
+    grant() {
+      mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+      writeFileSync(file, record, { mode: 0o600 });
+    },
+    revoke: () => rmSync(file, { force: true }),
+  };
+}

@@ -1,0 +1,91 @@
+import { openAsks } from "../core/calls.js";
+import { failed, loop, stopped } from "../core/loop.js";
+import type { Model } from "../core/model.js";
+import type { Ending, Outcome } from "../core/outcome.js";
+import { abandonCalls } from "../core/settle.js";
+import type { Ask } from "../core/tool.js";
+import { requestWork } from "../core/work.js";
+import { attemptsOf } from "../steps/gate.js";
+import type { Assemble, Scope } from "./scope.js";
+
+export interface Drive {
+  model: Model;
+  signal: AbortSignal;
+  assemble: Assemble;
+  /** Logs what sets the run going: a request or an answer. */
+  begin(): void;
+}
+
+/** Runs the loop to an outcome, on the clock, and logs it. Never throws. */
+export async function drive(scope: Scope, { model, signal, assemble, begin }: Drive): Promise<Outcome> {
+  const { log, meter, options } = scope;
+  const startedAt = performance.now();
+
+  async function work(): Promise<Ending> {
+    begin();
+    meter.startClock();
+    try {
+      const { run, step } = await assemble(scope, model, signal);
+      for (;;) {
+        const ending = await loop(run, step);
+        const [ask] = openAsks(log);
+        if (ending.status !== "suspended" || !ask || !options.waitFor) return ending;
+        const answer = await offTheClock(scope, () => untilAborted(options.waitFor?.(ask as Ask, signal), signal));
+        if (answer !== undefined) log.append({ type: "answer", askId: ask.id, answer });
+        else if (!signal.aborted) return ending;
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      abandonCalls(log, "Not run: the run was stopped.");
+      return stopped(signal.reason);
+    } finally {
+      meter.pauseClock();
+    }
+  }
+
+  let outcome = tally(scope, await work().catch(failed));
+  try {
+    log.append({ type: "outcome", ...outcome });
+  } catch (error) {
+    // The log cannot take it, but listeners are still owed an ending.
+    if (outcome.status !== "failed") outcome = tally(scope, failed(error));
+    scope.publish({ type: "outcome", ...outcome });
+  }
+  const { status, turns, usage } = outcome;
+  scope.report({ kind: "run", status, turns, usage, durationMs: performance.now() - startedAt });
+  return outcome;
+}
+
+function tally({ log, meter }: Scope, ending: Ending): Outcome {
+  const { changed, checks } = log.read(requestWork);
+  const { turns, usage } = meter.spent;
+  return {
+    ...ending,
+    turns,
+    attempts: attemptsOf(log),
+    usage: { ...usage },
+    changed: [...changed],
+    check: checks.at(-1),
+  };
+}
+
+async function offTheClock<Value>({ meter }: Scope, wait: () => Promise<Value>): Promise<Value> {
+  for (const owner of meter.chain) owner.pauseClock();
+  try {
+    return await wait();
+  } finally {
+    for (const owner of meter.chain) owner.startClock();
+  }
+}
+
+/** The value, or nothing as soon as the signal aborts. */
+export function untilAborted<Value>(pending: Value | Promise<Value>, signal: AbortSignal): Promise<Value | undefined> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => resolve(undefined);
+    if (signal.aborted) giveUp();
+    signal.addEventListener("abort", giveUp, { once: true });
+    Promise.resolve(pending)
+      .then(resolve, reject)
+      .finally(() => signal.removeEventListener("abort", giveUp));
+  });
+}

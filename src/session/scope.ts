@@ -1,0 +1,69 @@
+import type { Measurement } from "../budget/layers.js";
+import type { Meter } from "../budget/meter.js";
+import type { Log, Store } from "../core/log.js";
+import type { Model } from "../core/model.js";
+import type { Run, Step } from "../core/run.js";
+import type { Tool } from "../core/tool.js";
+import type { Workspace } from "../core/workspace.js";
+import type { Permissions } from "../policy/types.js";
+import type { Checkpoints } from "../workspace/checkpoints.js";
+import type { AgentOptions } from "./options.js";
+import type { SessionEvent } from "./types.js";
+
+/** What a session works with, and hands down to its sub-agents. */
+export interface Surroundings {
+  model: Model | undefined;
+  tools(model: Model): Promise<readonly Tool[]> | readonly Tool[];
+  workspace: Workspace;
+  store: Store;
+  permissions: Permissions;
+  checkpoints?: Checkpoints;
+}
+
+/** One open session's place in its tree of agents. */
+export interface Scope extends Surroundings {
+  readonly options: AgentOptions;
+  readonly parent: Scope | undefined;
+  readonly log: Log;
+  readonly meter: Meter;
+  publish(event: SessionEvent): void;
+  report(measurement: Measurement): void;
+}
+
+/** The layers around the loop, put together for one run. */
+export interface Assembly {
+  run: Run;
+  step: Step;
+  compact(): Promise<void>;
+  warm(): Promise<void>;
+}
+
+export type Assemble = (scope: Scope, model: Model, signal: AbortSignal) => Promise<Assembly>;
+
+/** The scope and its ancestors, outermost first. */
+export function lineage(scope: Scope): Scope[] {
+  return scope.parent ? [...lineage(scope.parent), scope] : [scope];
+}
+
+/** A sub-agent's surroundings: its parent's, with its own choices where they take no more rights. */
+export function inherit(parent: Surroundings, { model, tools, store, rules = [] }: AgentOptions): Surroundings {
+  const { permissions, workspace, checkpoints } = parent;
+  return {
+    model: model ?? parent.model,
+    tools: tools ? () => tools : parent.tools,
+    workspace,
+    store: store ?? parent.store,
+    checkpoints,
+    permissions: {
+      get approval() {
+        return permissions.approval;
+      },
+      get planning() {
+        return permissions.planning;
+      },
+      // A sub-agent's rules can only add restrictions.
+      rules: [...permissions.rules, ...rules.filter(({ decision }) => decision !== "allow")],
+      always: permissions.always,
+    },
+  };
+}

@@ -1,0 +1,178 @@
+import { createMeter } from "../budget/meter.js";
+import { openAsks } from "../core/calls.js";
+import { type Entry, type LiveEvent, LOG_VERSION } from "../core/entries.js";
+import { CinchError } from "../core/errors.js";
+import { createLog, type Fold } from "../core/log.js";
+import type { Model } from "../core/model.js";
+import type { Outcome } from "../core/outcome.js";
+import { abandonCalls } from "../core/settle.js";
+import { requestWork, sessionSpent } from "../core/work.js";
+import { deliverSteering } from "../steps/steering.js";
+import { checkSendOptions } from "./check-options.js";
+import { contextUse } from "./context-use.js";
+import { drive } from "./drive.js";
+import type { AgentOptions } from "./options.js";
+import { type Assemble, lineage, type Scope, type Surroundings } from "./scope.js";
+import type { RunOptions, Session, SessionEvent } from "./types.js";
+
+export interface Opening {
+  id: string;
+  options: AgentOptions;
+  surroundings: Surroundings;
+  assemble: Assemble;
+  parent?: Scope;
+  afterRun?(outcome: Outcome): Promise<void> | undefined;
+  onClose?(): Promise<void>;
+}
+
+const lastEnding: Fold<{ status: Session["status"] }> = {
+  initial: () => ({ status: "idle" }),
+  apply(last, entry) {
+    if (entry.type === "outcome") last.status = entry.status;
+    if (entry.type === "request" || entry.type === "answer") last.status = "idle";
+  },
+};
+
+export function isEvent<Event extends Entry | LiveEvent>(event: Event): event is Event & SessionEvent {
+  return event.type !== "prompt" && event.type !== "started" && event.type !== "spent";
+}
+
+/** A listener's fault is its program's to see, but must not leave the run half-way through a step. */
+function callSafely<Value>(listener: ((value: Value) => void) | undefined, value: Value): void {
+  try {
+    listener?.(value);
+  } catch (error) {
+    process.emitWarning(error instanceof Error ? error : String(error));
+  }
+}
+
+export async function openSession(opening: Opening): Promise<{ session: Session; scope: Scope }> {
+  const { id, options, surroundings, assemble, parent } = opening;
+  const journal = await surroundings.store.open(id);
+  const listeners = new Set<(event: SessionEvent) => void>();
+  const publish = (event: SessionEvent): void => {
+    for (const listener of listeners) callSafely(listener, event);
+  };
+  const log = createLog(id, journal, (event) => isEvent(event) && publish(event));
+  const workspace = options.readOnly ? surroundings.workspace.readOnly() : surroundings.workspace;
+  if (log.entries.length === 0) {
+    const createdAt = new Date().toISOString();
+    log.append({ type: "session", version: LOG_VERSION, id, createdAt, cwd: workspace.cwd, parent: parent?.log.id });
+  }
+
+  let busy: { controller: AbortController; ended: Promise<unknown> } | undefined;
+  let closing: Promise<void> | undefined;
+  const closed = new AbortController();
+  const scope: Scope = {
+    ...surroundings,
+    workspace,
+    options,
+    parent,
+    log,
+    publish,
+    meter: createMeter(log, options.budget ?? {}, (reason) => busy?.controller.abort(reason), parent?.meter),
+    report(measurement) {
+      const metric = { ...measurement, agent: options.name ?? "agent", sessionId: id };
+      for (const onMetric of new Set(lineage(scope).map((owner) => owner.options.onMetric)))
+        callSafely(onMetric, metric);
+    },
+  };
+
+  function modelFor(runOptions: RunOptions): Model {
+    checkSendOptions(runOptions);
+    const model = runOptions.model ?? surroundings.model;
+    if (closing) throw new CinchError("usage", "The session is closed. Open it again to go on.");
+    if (!model) throw new CinchError("usage", 'The agent has no model. Pass "model" to createAgent, or to this call.');
+    return model;
+  }
+
+  async function exclusively<Value>(
+    runOptions: RunOptions,
+    work: (model: Model, signal: AbortSignal) => Promise<Value>,
+  ): Promise<Value> {
+    const model = modelFor(runOptions);
+    if (busy) throw new CinchError("usage", "The session is running. Wait for its outcome, or steer it.");
+    const { signal } = runOptions;
+    const controller = new AbortController();
+    const abort = (): void => controller.abort(signal?.reason);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    // Started a tick later, so that a listener already finds the session busy.
+    const ended = Promise.resolve().then(() => work(model, controller.signal));
+    busy = { controller, ended };
+    try {
+      return await ended;
+    } finally {
+      signal?.removeEventListener("abort", abort);
+      busy = undefined;
+    }
+  }
+
+  const start = (runOptions: RunOptions, begin: () => void): Promise<Outcome> =>
+    exclusively(runOptions, async (model, signal) => {
+      const outcome = await drive(scope, { model, signal, assemble, begin });
+      await opening.afterRun?.(outcome);
+      return outcome;
+    });
+
+  const session: Session = {
+    id,
+    get status() {
+      return busy ? "running" : log.read(lastEnding).status;
+    },
+    get turns() {
+      return log.read(sessionSpent).turns;
+    },
+    get usage() {
+      return { ...log.read(sessionSpent).usage };
+    },
+    get asks() {
+      return openAsks(log);
+    },
+    async send(text, sendOptions = {}) {
+      if (typeof text !== "string" || !text.trim()) throw new CinchError("usage", "The request is empty.");
+      const { images, system, outputSchema, metadata } = sendOptions;
+      return start(sendOptions, () => {
+        abandonCalls(log, "Not run: the user moved on to a new request.");
+        deliverSteering(log);
+        log.append({ type: "request", text, images, system, outputSchema, metadata });
+      });
+    },
+    async answer(askId, answer, runOptions = {}) {
+      if (!session.asks.some((ask) => ask.id === askId))
+        throw new CinchError("usage", `No open question has the id "${askId}".`);
+      return start(runOptions, () => log.append({ type: "answer", askId, answer }));
+    },
+    async resume(runOptions = {}) {
+      if (!log.read(requestWork).request) throw new CinchError("usage", "The session has no request to go on with.");
+      return start(runOptions, () => {});
+    },
+    steer: (text) => (log.read(requestWork).request ? log.append({ type: "steer", text }) : session.tell(text)),
+    tell: (text) => (busy ? log.append({ type: "steer", text }) : log.append({ type: "note", source: "user", text })),
+    compact: (runOptions = {}) =>
+      exclusively(runOptions, async (model, signal) => (await assemble(scope, model, signal)).compact()),
+    async warm(runOptions = {}) {
+      const model = modelFor(runOptions);
+      const signal = AbortSignal.any([closed.signal, ...(runOptions.signal ? [runOptions.signal] : [])]);
+      const assembly = await assemble(scope, model, signal);
+      if (!busy) await assembly.warm();
+    },
+    context: () => contextUse(log, surroundings.model?.contextWindow ?? 0),
+    history: () => log.entries.filter(isEvent),
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+    close() {
+      closing ??= (async () => {
+        closed.abort();
+        busy?.controller.abort();
+        await busy?.ended.catch(() => undefined);
+        await journal.close();
+        await opening.onClose?.();
+      })();
+      return closing;
+    },
+  };
+  return { session: Object.freeze(session), scope };
+}

@@ -1,0 +1,75 @@
+import type { Message, UserMessage } from "../../core/messages.js";
+import { headAndTail } from "../../core/text.js";
+import { charactersFor, estimateMessages, estimateTokens } from "../../core/tokens.js";
+import type { SessionWork } from "../../core/work.js";
+import type { Job } from "../../core/workspace.js";
+import { INSTRUCTIONS } from "../instructions.js";
+import { cutToFit, recentStart } from "./shrink.js";
+
+/** What survives compaction without relying on a model. */
+export interface Facts {
+  work: SessionWork;
+  jobs: readonly Job[];
+  summary: string | undefined;
+  /** What a request that has not been answered yet came with. */
+  images: UserMessage["images"];
+}
+
+const MOST_FILES_LISTED = 50;
+
+/** One user message that stands for the old conversation, then the latest exchanges, in about `tokens`. */
+export function recap(messages: readonly Message[], facts: Facts, tokens: number): Message[] {
+  let recent = messages.slice(recentStart(messages, tokens / 2));
+  const latest = facts.work.requests.at(-1) ?? "";
+  // A request too large for its attachments goes on without them.
+  if (recent.length === 1 && recent[0]?.role === "user" && estimateMessages(recent) > tokens) {
+    const { text } = recent[0];
+    recent = text.includes(latest) ? [] : [{ role: "user", text: headAndTail(text, charactersFor(tokens / 2)) }];
+  }
+  recent = cutToFit(recent, tokens / 2);
+  const isKept = (text: string): boolean =>
+    recent.some((message) => message.role === "user" && message.text.includes(text));
+  const text = describe(facts, isKept, tokens - estimateMessages(recent));
+  const [first, ...rest] = recent;
+  if (first?.role === "user") return [{ ...first, text: `${text}\n\n${first.text}` }, ...rest];
+  return [{ role: "user", text, images: first ? undefined : facts.images }, ...recent];
+}
+
+function describe({ work, jobs, summary }: Facts, isKept: (text: string) => boolean, tokens: number): string {
+  const instructions = work.notes.get(INSTRUCTIONS) ?? "";
+  const latest = work.requests.at(-1) ?? "";
+  const section = (title: string, lines: readonly string[]): string =>
+    lines.length > 0 ? `${title}:\n${lines.join("\n")}` : "";
+  const head = [isKept(instructions) ? "" : instructions, "The earlier conversation was shortened to save room."];
+  const tail = [
+    section("Notes on the work so far", summary ? [headAndTail(summary, charactersFor(tokens / 2))] : []),
+    section(
+      "The plan",
+      work.todos.map(({ text, status }) => `- (${status}) ${text}`),
+    ),
+    section("Files changed", [...work.changed].slice(-MOST_FILES_LISTED)),
+    section(
+      "Running jobs",
+      jobs.filter(({ running }) => running).map(({ id, command }) => `${id}: ${command}`),
+    ),
+    section("The current request", isKept(latest) ? [] : [latest]),
+  ];
+  const room = tokens - estimateTokens([...head, ...tail].join("\n\n"));
+  const earlier = section("The user's earlier requests", earlierRequests(work.requests.slice(0, -1), room));
+  return [...head, earlier, ...tail].filter(Boolean).join("\n\n");
+}
+
+/** The first always, then the others from the newest back, as room allows. */
+function earlierRequests([first, ...others]: readonly string[], tokens: number): string[] {
+  if (first === undefined) return [];
+  // Cut only when it is so long that the session could never go on with it whole.
+  const opening = headAndTail(first, Math.max(4000, charactersFor(tokens)));
+  let room = tokens - estimateTokens(opening);
+  const kept = others.toReversed().filter((text) => {
+    const cost = estimateTokens(text) + 2;
+    if (cost <= room) room -= cost;
+    else return false;
+    return true;
+  });
+  return [opening, ...kept.reverse()].map((text) => `- ${text}`);
+}

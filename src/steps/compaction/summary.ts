@@ -1,0 +1,63 @@
+import { nextRequest } from "../../core/conversation.js";
+import { explain } from "../../core/errors.js";
+import type { Message } from "../../core/messages.js";
+import type { Model, ModelRequest } from "../../core/model.js";
+import { awaitReply } from "../../core/reply.js";
+import type { Run } from "../../core/run.js";
+import { headAndTail } from "../../core/text.js";
+import { charactersFor, contextTokens, estimateTokens } from "../../core/tokens.js";
+
+const INSTRUCTION =
+  "Pause the work and call no tool. Summarise this conversation for someone who will take over: " +
+  "what was done and found, decisions made, exact names and paths that matter, and what is left. Be brief.";
+
+const CALL_MARKUP = /<[|｜/]*(?:tool[_▁]|function[=_]|DSML|channel\|)|\[TOOL_CALLS\]|^\s*\{\s*"name"\s*:/;
+
+/** A summary of `messages`, or nothing if the model gives none that can be used. */
+export async function summarize(run: Run, messages: readonly Message[], other?: Model): Promise<string | undefined> {
+  const { log, signal } = run;
+  const model = other ?? run.model;
+  try {
+    await other?.prepare?.(signal);
+    const maxOutputTokens = Math.min(2000, Math.floor(Math.min(model.contextWindow, run.model.contextWindow) / 8));
+    const room = model.contextWindow - maxOutputTokens - estimateTokens(INSTRUCTION);
+    const request = !other && contextTokens(log) < room ? extended(nextRequest(log)) : retold(messages, room);
+    log.emit({ type: "waiting", model: model.id, purpose: "summary" });
+    const { message, slip } = await awaitReply(model.stream({ ...request, maxOutputTokens }, signal));
+    const isUsable = message.calls.length === 0 && !slip && !CALL_MARKUP.test(message.text);
+    return (isUsable && message.text.trim()) || undefined;
+  } catch (error) {
+    signal.throwIfAborted();
+    log.emit({
+      type: "notice",
+      text: `The summary failed, so the oldest messages are dropped instead. ${explain(error)}`,
+    });
+    return undefined;
+  }
+}
+
+/** The current prompt with the instruction after it, which a server answers from its cache. */
+function extended(request: ModelRequest): ModelRequest {
+  const messages = [...request.messages];
+  const last = messages.at(-1);
+  if (last?.role === "user") messages.splice(-1, 1, { ...last, text: `${last.text}\n\n${INSTRUCTION}` });
+  else messages.push({ role: "user", text: INSTRUCTION });
+  return { ...request, messages };
+}
+
+/** The conversation as one text, cut to fit: for another model, or when the prompt has outgrown the window. */
+function retold(messages: readonly Message[], tokens: number): ModelRequest {
+  const lines = messages.map((message) => {
+    const calls = message.role === "assistant" ? message.calls : [];
+    const made = calls.map(
+      (call) => `\n(called ${call.name} with ${headAndTail(JSON.stringify(call.arguments), 400)})`,
+    );
+    return `${message.role}: ${message.text}${made.join("")}`;
+  });
+  const transcript = headAndTail(lines.join("\n\n"), charactersFor(tokens * 0.7));
+  return {
+    system: "You write notes on a coding agent's work.",
+    messages: [{ role: "user", text: `${transcript}\n\n${INSTRUCTION}` }],
+    tools: [],
+  };
+}

@@ -1,0 +1,30 @@
+import type { Verifier } from "./gate.js";
+
+/** Fails while the plan that this request made has an open item. A request that made no plan passes. */
+export const allTodosDone: Verifier = ({ todos }) => {
+  const open = todos.filter(({ status }) => status !== "completed").map(({ text }) => `- ${text}`);
+  if (open.length === 0) return todos.length > 0 ? { name: "plan", passed: true, output: "" } : undefined;
+  const output = `These items are still open. Do them, or update the plan if they are done:\n${open.join("\n")}`;
+  return { name: "plan", passed: false, output };
+};
+
+export interface CommandCheckOptions {
+  /** Skips the command when the request changed nothing. */
+  onlyIfChanged?: boolean;
+  /** Half an hour by default. */
+  timeoutMs?: number;
+}
+
+/** Passes when the command exits 0 in the agent's sandbox. */
+export function commandSucceeds(command: string, options: CommandCheckOptions = {}): Verifier {
+  const { onlyIfChanged = false, timeoutMs = 30 * 60_000 } = options;
+  return async ({ workspace, signal, mayHaveChanged, announce }) => {
+    if (onlyIfChanged && !mayHaveChanged) return undefined;
+    announce(command);
+    const { status, exitCode, output, jobId } = await workspace.exec(command, { signal, timeoutMs });
+    if (jobId) await workspace.job(jobId, { stop: true });
+    const passed = status === "exited" && exitCode === 0;
+    const ending = status === "timed-out" ? `Timed out after ${timeoutMs / 1000} s.` : `Exit code ${exitCode}.`;
+    return { name: command, passed, output: passed ? output : `${output.trimEnd()}\n${ending}`.trimStart() };
+  };
+}
