@@ -98,7 +98,10 @@ export const spellings = {
   reshape({ name, parameters }: ToolSchema, input: JsonObject): JsonObject[] {
     // A program's own tool may share a built-in name, and really take these arguments.
     const declared = isJsonObject(parameters.properties) ? parameters.properties : {};
-    const isForeign = Object.entries(input).some(([key, value]) => !(key in declared) || Array.isArray(value));
+    const takesList = (key: string): boolean => isJsonObject(declared[key]) && declared[key].type !== "string";
+    const isForeign = Object.entries(input).some(
+      ([key, value]) => !(key in declared) || (Array.isArray(value) && !takesList(key)),
+    );
     const needsPath = Object.keys(input).length === 0 && "path" in declared;
     if (!isForeign && !needsPath) return [input];
     const { command, ...rest } = input;

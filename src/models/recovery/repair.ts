@@ -70,7 +70,7 @@ function unwrap(input: JsonObject, { name, parameters }: ToolSchema): JsonObject
 
 /** Ollama's error quotes the arguments that it could not parse, but not the name: they have to fit one tool only. */
 export function callFromParseError(message: string, tools: readonly ToolSchema[]): WrittenCall[] {
-  const input = parseArguments(/raw='(.+)'/s.exec(message)?.[1] ?? "none");
+  const input = parseArguments(/raw='(.+?)'(?:, err=|$)/s.exec(message)?.[1] ?? "none");
   if (!input) return [];
   const keys = Object.keys(input);
   const fitting = tools.filter(
