@@ -1,0 +1,6 @@
+def double(n):
+    return n * 2
+
+
+def is_even(n):
+    return n % 2 == 0

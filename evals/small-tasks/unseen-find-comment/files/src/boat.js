@@ -1,0 +1,1 @@
+exports.boat = 2;

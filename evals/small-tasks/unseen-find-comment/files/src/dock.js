@@ -1,0 +1,2 @@
+// TODO: check the depth
+exports.dock = 3;

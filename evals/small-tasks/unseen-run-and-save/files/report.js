@@ -1,0 +1,1 @@
+console.log("berths: " + 37 * 41);

@@ -1,0 +1,3 @@
+name: harbour
+caching: true
+logging: true

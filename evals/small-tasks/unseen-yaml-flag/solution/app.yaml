@@ -1,0 +1,3 @@
+name: harbour
+caching: false
+logging: true
