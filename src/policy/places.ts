@@ -1,0 +1,83 @@
+import { posix } from "node:path";
+import { names, UNKNOWN, type Word } from "./words.js";
+
+/** Where a command is judged. Without it, paths are judged by their spelling alone. */
+export interface Location {
+  root: string;
+  cwd: string;
+}
+
+export type Place =
+  /** The root, a system folder or a home folder, or all that is in one. */
+  | "vital"
+  /** Something further down in a system folder. */
+  | "system"
+  | "disk"
+  | "scratch"
+  | "other";
+
+const SYSTEM_FOLDERS = names("bin boot dev etc lib lib32 lib64 libx32 proc sbin sys usr var system library windows");
+const SHARED_FOLDERS = names("opt srv mnt media run snap nix applications volumes private root home users");
+const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|mem$|kmem$)|^\/proc\/sysrq-trigger$/;
+const SCRATCH = /^(?:\/private)?(?:\/var)?\/tmp\/[^/*?[\0]/;
+
+const WINDOWS_PATH = /^(?:[a-z]:(?:\/|$)|%\w+(?:\(x86\))?%|\$env:|\$home\b)/i;
+const WINDOWS_VITAL = [
+  /^(?:[a-z]:|%(?:system|home)drive%|\$env:(?:system|home)drive)?(?:\/(?:windows(?:\/[^/]+)?|users(?:\/[^/]+)?|program ?(?:files.*|data)?))?$/,
+  /^(?:%|\$env:)(?:systemroot|windir)%?(?:\/[^/]+)?$/,
+  /^(?:%homedrive%)?(?:%|\$env:|\$)(?:userprofile|homepath|home|programfiles(?:\(x86\))?|programdata|(?:local)?appdata)%?$/,
+];
+
+/** The path that `value` names from `cwd`, as far as spelling tells. A home folder becomes `/home/NAME`. */
+export function resolveFrom(cwd: string, value: string): string {
+  const path = value.replace(/^~([\w.-]*)(?=\/|$)/, (_, user: string) => `/home/${user || "~"}`);
+  return posix.normalize(path.startsWith("/") || path.startsWith(UNKNOWN) ? path : `${cwd}/${path}`);
+}
+
+export function placeOf(word: Word, cwd: string, location?: Location): Place {
+  const typed = word.raw.replace(/["']/g, "").trim().replaceAll("\\", "/");
+  if (WINDOWS_PATH.test(typed) && isVitalOnWindows(typed)) return "vital";
+  if (word.value === "") return "other";
+  const path = resolveFrom(cwd, word.value);
+  if (!path.startsWith("/")) return "other";
+  if (DISK.test(path)) return "disk";
+  const segments = withoutWildcards(path.toLowerCase().split("/").filter(Boolean));
+  if (isVital(segments)) return "vital";
+  if (location && overlaps(path, location.root)) return "other";
+  // A relative path is not scratch, because the `cd` before it may fail.
+  if (SCRATCH.test(path)) return word.value.startsWith("/") && !path.includes(UNKNOWN) ? "scratch" : "other";
+  return SYSTEM_FOLDERS.has(segments[0] ?? "") && segments[0] !== "dev" ? "system" : "other";
+}
+
+export function isVitalOnWindows(path: string): boolean {
+  const segments = posix.normalize(path.toLowerCase().replaceAll("\\", "/")).split("/");
+  const folder = withoutWildcards(segments).join("/");
+  return (folder !== "" || /^[\\/]/.test(path)) && WINDOWS_VITAL.some((pattern) => pattern.test(folder));
+}
+
+export function isEverything(name: string): boolean {
+  return /^(?:\.?\*+|\*\.\*|\.\[[!^]\.\]\*|\.\?\?\*)$/.test(name);
+}
+
+/** All that is in a folder is as good as the folder. */
+function withoutWildcards(segments: string[]): string[] {
+  return segments.slice(0, segments.findLastIndex((name) => name !== "" && !isEverything(name)) + 1);
+}
+
+function isVital(segments: string[]): boolean {
+  const [top = "", second = ""] = segments;
+  if (segments.length <= 1)
+    return top === "" || SYSTEM_FOLDERS.has(top) || SHARED_FOLDERS.has(top) || /[*?[]/.test(top);
+  if (top === "private" || (top === "mnt" && second.length === 1))
+    return isVital(segments.slice(top === "mnt" ? 2 : 1)) && second !== "tmp";
+  if (segments.length > 2) return false;
+  return (
+    top === "home" || top === "users" || (SYSTEM_FOLDERS.has(top) && top !== "dev" && top !== "etc" && second !== "tmp")
+  );
+}
+
+function overlaps(path: string, root: string): boolean {
+  const [one, other] = [posix.join(path, "/"), posix.join(root, "/")];
+  const fixed = one.slice(0, one.search(/[*?[]|$/));
+  return one.startsWith(other) || other.startsWith(fixed);
+}
