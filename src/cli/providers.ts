@@ -1,6 +1,6 @@
 import type { ProviderSettings, Settings } from "../config/settings.js";
 import { CinchError } from "../core/errors.js";
-import { isLoopback, webAddress } from "../models/http.js";
+import { isLocal, isLoopback, shown, webAddress } from "../models/http.js";
 import type { ServerOptions } from "../models/server.js";
 import type { Host } from "./host.js";
 import { networkOptions } from "./network.js";
@@ -24,6 +24,9 @@ export interface Provider {
   name: string;
   protocol: Protocol;
   options: ServerOptions & { baseUrl: string };
+  /** The URL as it may be shown. */
+  address: string;
+  isLocal: boolean;
   defaultModel?: string;
 }
 
@@ -31,11 +34,11 @@ const OPENAI = {
   baseUrl: "https://api.openai.com/v1",
   envKey: "OPENAI_API_KEY",
   envUrl: "OPENAI_BASE_URL",
-  model: "gpt-5",
+  model: "gpt-5.4",
 };
 const chat = (baseUrl: string, rest: Partial<Preset>): Preset => ({ protocol: "openai-chat", baseUrl, ...rest });
 
-export const PRESETS: Readonly<Record<string, Preset>> = {
+const PRESETS: Readonly<Record<string, Preset>> = {
   ollama: { protocol: "ollama", baseUrl: "http://127.0.0.1:11434", envUrl: "OLLAMA_HOST" },
   "openai-chat": { protocol: "openai-chat", ...OPENAI },
   "openai-responses": { protocol: "openai-responses", ...OPENAI },
@@ -45,7 +48,7 @@ export const PRESETS: Readonly<Record<string, Preset>> = {
     baseUrl: "https://api.anthropic.com",
     envKey: "ANTHROPIC_API_KEY",
     envUrl: "ANTHROPIC_BASE_URL",
-    model: "claude-sonnet-4-5",
+    model: "claude-sonnet-5-6",
   },
   llamacpp: chat("http://127.0.0.1:8080/v1", { start: "llama-server -m MODEL.gguf" }),
   lmstudio: chat("http://127.0.0.1:1234/v1", { start: "lms server start" }),
@@ -98,7 +101,32 @@ export function resolveProvider(
     headers: isOwn ? custom?.headers : undefined,
     fixes,
   };
-  return { name, protocol, options, defaultModel: isVendor ? preset?.model : undefined };
+  return { name, protocol, options, address: shown(url), isLocal: isLocal(url), defaultModel: isVendor ? preset?.model : undefined };
+}
+
+/** The servers that the settings or the environment point to. If there are any, no other is asked. */
+export function namedProviders(settings: Settings, host: Pick<Host, "env">): Provider[] {
+  const { provider, baseUrl } = settings;
+  const at = (name: string, address?: string): Provider => resolveProvider(name, address, settings, host);
+  if (provider) return [at(provider, baseUrl)];
+  if (!baseUrl) return ["ollama", "openai-chat"].filter((name) => host.env[PRESETS[name]?.envUrl ?? ""]?.trim()).map((name) => at(name));
+  const url = webAddress(baseUrl);
+  const vendor = Object.entries(PRESETS).find(([, preset]) => preset.envKey && new URL(preset.baseUrl).origin === url.origin);
+  if (vendor) return [at(vendor[0], baseUrl)];
+  return [at(/\/v\d/.test(url.pathname) ? "openai-chat" : "ollama", baseUrl)];
+}
+
+/** Where local servers usually listen, in the order of preference. */
+export function usualProviders(settings: Settings, host: Pick<Host, "env">): Provider[] {
+  return ["ollama", "llamacpp", "lmstudio"].map((name) => resolveProvider(name, undefined, settings, host));
+}
+
+/** The hosted providers that have a default model, and a key in the environment. */
+export function hostedProviders(settings: Settings, host: Pick<Host, "env">): Provider[] {
+  return ["anthropic", "openai", "openrouter"]
+    .filter((name) => host.env[PRESETS[name]?.envKey ?? ""]?.trim())
+    .map((name) => resolveProvider(name, undefined, settings, host))
+    .filter(({ defaultModel }) => defaultModel);
 }
 
 /** OLLAMA_HOST as Ollama itself reads it. A server that listens on every address is reached on loopback. */

@@ -18,6 +18,9 @@ export function dataUrl({ mediaType, data }: Image): string {
   return `data:${mediaType};base64,${data}`;
 }
 
+/** The ids that Responses and Messages take. */
+export const LONG_ID = /^[\w-]{1,64}$/;
+
 /** A call's id as this server takes it, whichever server made it. The same id always gives the same answer. */
 export function wireId(id: string, accepted = /^[\w-]{1,40}$/): string {
   if (accepted.test(id)) return id;

@@ -34,6 +34,8 @@ const CONNECT_MS = 10_000;
 const LINGER_MS = 50;
 /** Any other header may hold a credential: it is never shown, and never follows a redirect to another origin. */
 const PLAIN_HEADERS = /^(accept(-\w+)?|content-type|(if-)?range|user-agent|anthropic-(version|beta))$/i;
+const PRIVATE_HOST =
+  /^(10|192\.168|172\.(1[6-9]|2\d|3[01])|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7]))(\.\d+)+$|^\[f[cde]|^[\w-]+$|\.(local|lan|internal|home\.arpa|ts\.net)$/;
 const BROKEN_CONNECTION = new Set(["ECONNRESET", "EPIPE", "ECONNABORTED"]);
 const CONNECTION_FAULTS: Record<string, string> = {
   ECONNREFUSED: "connection refused",
@@ -92,6 +94,11 @@ export function shown(url: URL): string {
 
 export function isLoopback({ hostname }: URL): boolean {
   return /^(127\.[\d.]+|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost)$/.test(hostname);
+}
+
+/** On this machine or a private network, going by the name alone. */
+export function isLocal(url: URL): boolean {
+  return isLoopback(url) || PRIVATE_HOST.test(url.hostname);
 }
 
 function redirectOf({ url, status, headers }: HttpResponse, request: HttpRequest): URL | undefined {

@@ -99,6 +99,10 @@ async function describe(server: Server, name: string, signal: AbortSignal): Prom
   const entries = entriesOf(await server.probe("models", signal));
   // llama.cpp serves its one model under any name.
   const listed = entries.find(({ id }) => id === name) ?? (entries.length === 1 ? entries[0] : undefined);
+  return describeModel(server, name, listed, signal);
+}
+
+export async function describeModel(server: Server, name: string, listed: ListedModel | undefined, signal: AbortSignal): Promise<Description> {
   const isWorthAsking = !listed?.max_model_len && (server.isLocal || listed?.owned_by === "llamacpp");
   for (const describer of isWorthAsking ? [llamaCpp, lmStudio, olderLmStudio, ollamaBehindV1] : []) {
     const description = await describer(server, name, listed, signal);

@@ -1,4 +1,4 @@
-import { CinchError } from "../core/errors.js";
+import { CinchError, messageOf } from "../core/errors.js";
 import { type Model, withStream } from "../core/model.js";
 
 export interface RetryOptions {
@@ -14,27 +14,9 @@ const MAX_RETRY_AFTER_MS = 300_000;
 const RETRIES_WHILE_DOWN = 3;
 
 /** Repeats a request after a transient failure, waiting as the server asks or else for longer each time. */
-export function withRetry(model: Model, { retries = 5, firstDelayMs = 500 }: RetryOptions = {}): Model {
-  // A server that was never there is reported at once. One that has answered may be restarting.
+export function withRetry(model: Model, options: RetryOptions = {}): Model {
   let hasAnswered = false;
-
-  /** Throws the error if it is not worth another attempt. */
-  function delayAfter(error: unknown, attempt: number): number {
-    if (!(error instanceof CinchError)) throw error;
-    const mayReturn = error.code === "unreachable" && hasAnswered && attempt <= Math.min(retries, RETRIES_WHILE_DOWN);
-    if (error.code !== "transient" && !mayReturn) throw error;
-    const { message, status, retryAfterMs } = error;
-    const giveUp = (fix: string): CinchError =>
-      new CinchError(error.code, message, { fix, status, retryAfterMs, cause: error });
-    if (attempt > retries) throw giveUp(`It failed ${attempt} times. Check the server, or try again later.`);
-    if (retryAfterMs === undefined) {
-      return Math.round(Math.min(firstDelayMs * 2 ** (attempt - 1), MAX_BACKOFF_MS) * (1 - Math.random() / 4));
-    }
-    if (retryAfterMs > MAX_RETRY_AFTER_MS) throw giveUp(`Try again in ${Math.ceil(retryAfterMs / 60_000)} minutes.`);
-    return retryAfterMs;
-  }
-
-  const retrying = withStream(model, async function* (request, signal) {
+  const layered = withStream(model, async function* (request, signal) {
     for (let attempt = 1; ; attempt++) {
       try {
         for await (const event of model.stream(request, signal)) {
@@ -45,27 +27,46 @@ export function withRetry(model: Model, { retries = 5, firstDelayMs = 500 }: Ret
       } catch (error) {
         signal.throwIfAborted();
         if (request.warmUp) throw error;
-        const delayMs = delayAfter(error, attempt);
-        yield { type: "retry", attempt, delayMs, reason: (error as CinchError).message };
+        const delayMs = delayAfter(error, attempt, options, hasAnswered);
+        yield { type: "retry", attempt, delayMs, reason: messageOf(error) };
         await pause(delayMs, signal);
       }
     }
   });
-
-  retrying.prepare = async (signal) => {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        return await model.prepare?.(signal);
-      } catch (error) {
-        signal.throwIfAborted();
-        await pause(delayAfter(error, attempt), signal);
-      }
-    }
-  };
-  return retrying;
+  layered.prepare = (signal) => retrying(async () => model.prepare?.(signal), signal, options);
+  return layered;
 }
 
-async function pause(ms: number, signal: AbortSignal): Promise<void> {
+/** The same for a request that does not stream. */
+export async function retrying<Answer>(request: () => Promise<Answer>, signal?: AbortSignal, options: RetryOptions = {}): Promise<Answer> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await request();
+    } catch (error) {
+      signal?.throwIfAborted();
+      await pause(delayAfter(error, attempt, options), signal);
+    }
+  }
+}
+
+/** Throws if the error is not worth another attempt. */
+function delayAfter(error: unknown, attempt: number, options: RetryOptions, hasAnswered = false): number {
+  const { retries = 5, firstDelayMs = 500 } = options;
+  if (!(error instanceof CinchError)) throw error;
+  // A server that was never there is reported at once. One that has answered may be restarting.
+  const mayReturn = error.code === "unreachable" && hasAnswered && attempt <= Math.min(retries, RETRIES_WHILE_DOWN);
+  if (error.code !== "transient" && !mayReturn) throw error;
+  const { code, message, status, retryAfterMs } = error;
+  const giveUp = (fix: string): CinchError => new CinchError(code, message, { fix, status, retryAfterMs, cause: error });
+  if (attempt > retries) throw giveUp("Retrying did not help: check the server, or try again later.");
+  if (retryAfterMs === undefined) {
+    return Math.round(Math.min(firstDelayMs * 2 ** (attempt - 1), MAX_BACKOFF_MS) * (1 - Math.random() / 4));
+  }
+  if (retryAfterMs > MAX_RETRY_AFTER_MS) throw giveUp(`Try again in ${Math.ceil(retryAfterMs / 60_000)} minutes.`);
+  return retryAfterMs;
+}
+
+async function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
   const { setTimeout } = process.getBuiltinModule("node:timers/promises");
-  await setTimeout(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
+  await setTimeout(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }

@@ -2,7 +2,7 @@ import { CinchError, type ErrorCode } from "../core/errors.js";
 import { isJsonObject } from "../core/json.js";
 import { oneLine } from "../core/text.js";
 import { type Refusal, refusalError } from "./failures.js";
-import { type HttpResponse, isLoopback, type NetworkOptions, readText, send, shown, webAddress } from "./http.js";
+import { type HttpResponse, isLocal, type NetworkOptions, readText, send, shown, webAddress } from "./http.js";
 
 export interface ServerOptions extends NetworkOptions {
   baseUrl?: string;
@@ -48,8 +48,6 @@ const MAX_DOCUMENT = 32 * 1024 * 1024;
 const MAX_REFUSAL = 1024 * 1024;
 /** A shorter key is a dummy such as "ollama", and hiding it would garble the text around it. */
 const MIN_SECRET = 8;
-const PRIVATE_HOST =
-  /^(10|192\.168|172\.(1[6-9]|2\d|3[01])|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7]))(\.\d+)+$|^\[f[cde]|^[\w-]+$|\.(local|lan|internal|home\.arpa|ts\.net)$/;
 const WRONG_ADDRESS = "Check the address: it ends in /v1 for the OpenAI protocols, and is the root for the others.";
 const FIXES: Partial<Record<ErrorCode, string>> = {
   unreachable: "Start the server, or check the address and the network.",
@@ -123,7 +121,7 @@ export function connect(options: ServerOptions, defaults: ServerDefaults): Serve
   return {
     url,
     address,
-    isLocal: isLoopback(url) || PRIVATE_HOST.test(url.hostname),
+    isLocal: isLocal(url),
     json,
     refused,
     cutShort,
