@@ -27,15 +27,19 @@ const NOT_FOR_CHAT = /rerank|whisper|\btts\b|dall-e|moderation/i;
 export async function survey(settings: Settings, host: Host, signal?: AbortSignal): Promise<Survey> {
   const named = isEmbedded(settings.provider) ? [] : namedProviders(settings, host);
   const isOpen = named.length === 0 && !settings.provider;
-  const configured = settings.provider ? [] : Object.keys(settings.providers ?? {}).flatMap((name) => {
-    try {
-      return [resolveProvider(name, undefined, settings, host)].filter(({ isLocal }) => isLocal);
-    } catch {
-      // One that lacks its key is not usable here.
-      return [];
-    }
-  });
-  const servers = new Map([...configured, ...(isOpen ? usualProviders(settings, host) : named)].map((provider) => [provider.name, provider]));
+  const configured = settings.provider
+    ? []
+    : Object.keys(settings.providers ?? {}).flatMap((name) => {
+        try {
+          return [resolveProvider(name, undefined, settings, host)].filter(({ isLocal }) => isLocal);
+        } catch {
+          // One that lacks its key is not usable here.
+          return [];
+        }
+      });
+  const servers = new Map(
+    [...configured, ...(isOpen ? usualProviders(settings, host) : named)].map((provider) => [provider.name, provider]),
+  );
   const failures: CinchError[] = [];
   const served = await Promise.all(
     [...servers.values()].map((provider) =>
@@ -46,7 +50,11 @@ export async function survey(settings: Settings, host: Host, signal?: AbortSigna
       }),
     ),
   );
-  const hosted = (isOpen ? hostedProviders(settings, host) : []).map(({ name, defaultModel = "" }) => ({ provider: name, name: defaultModel, abilities: ["tools", "hosted"] }));
+  const hosted = (isOpen ? hostedProviders(settings, host) : []).map(({ name, defaultModel = "" }) => ({
+    provider: name,
+    name: defaultModel,
+    abilities: ["tools", "hosted"],
+  }));
   const embedded = await (await import("./embedded-model.js")).listEmbedded(host);
   return { listings: [...served.flat(), ...hosted, ...embedded], failures };
 }
@@ -62,7 +70,8 @@ export async function modelsOf(provider: Provider, { isNamed, withWindows, signa
   const patience = isNamed ? NAMED_PATIENCE_MS : USUAL_PATIENCE_MS;
   const timeOut = AbortSignal.timeout(patience);
   const limited = signal ? AbortSignal.any([signal, timeOut]) : timeOut;
-  const listing = provider.protocol === "ollama" ? ollamaModels(provider, limited) : listedModels(provider, withWindows, limited);
+  const listing =
+    provider.protocol === "ollama" ? ollamaModels(provider, limited) : listedModels(provider, withWindows, limited);
   return listing.catch((error: unknown) => {
     if (!timeOut.aborted) throw error;
     const message = `${provider.address} gave no list of models in ${patience / 1000} s.`;
@@ -71,7 +80,10 @@ export async function modelsOf(provider: Provider, { isNamed, withWindows, signa
 }
 
 async function ollamaModels(provider: Provider, signal: AbortSignal): Promise<ServedModel[]> {
-  const [{ ollamaClient }, { ollamaFacts }] = await Promise.all([import("../models/ollama-client.js"), import("../models/ollama.js")]);
+  const [{ ollamaClient }, { ollamaFacts }] = await Promise.all([
+    import("../models/ollama-client.js"),
+    import("../models/ollama.js"),
+  ]);
   const client = ollamaClient(provider.options);
   return Promise.all(
     (await client.listModels(signal)).map(async (listed) => {
@@ -81,24 +93,48 @@ async function ollamaModels(provider: Provider, signal: AbortSignal): Promise<Se
       const abilities = abilitiesOf(traits);
       if (info.capabilities?.includes("embedding")) abilities.push("embedding");
       if (info.remote_host) abilities.push("hosted");
-      return { provider: provider.name, name: listed.name, bytes: listed.size, contextWindow, abilities, parameters: traits.parameters };
+      return {
+        provider: provider.name,
+        name: listed.name,
+        bytes: listed.size,
+        contextWindow,
+        abilities,
+        parameters: traits.parameters,
+      };
     }),
   );
 }
 
-async function listedModels(provider: Provider, withWindows: boolean | undefined, signal: AbortSignal): Promise<ServedModel[]> {
+async function listedModels(
+  provider: Provider,
+  withWindows: boolean | undefined,
+  signal: AbortSignal,
+): Promise<ServedModel[]> {
   const { describeListed, describeModel, entriesOf, OPENAI } = await import("../models/openai-facts.js");
   const server =
     provider.protocol === "anthropic"
       ? (await import("../models/anthropic.js")).anthropicServer(provider.options)
       : (await import("../models/server.js")).connect(provider.options, OPENAI);
-  const entries = entriesOf(await server.json(provider.protocol === "anthropic" ? "models?limit=1000" : "models", undefined, signal)).filter(({ id }) => !NOT_FOR_CHAT.test(id));
+  const entries = entriesOf(
+    await server.json(provider.protocol === "anthropic" ? "models?limit=1000" : "models", undefined, signal),
+  ).filter(({ id }) => !NOT_FOR_CHAT.test(id));
   const asksFurther = withWindows && server.isLocal && entries.length <= MOST_DESCRIBED;
   return Promise.all(
     entries.map(async (entry) => {
-      const { window, traits = {} } = asksFurther ? await describeModel(server, entry.id, entry, signal) : describeListed(entry);
-      const abilities = /embed/i.test(entry.id) ? ["embedding"] : [...abilitiesOf(traits), ...(server.isLocal ? [] : ["hosted"])];
-      return { provider: provider.name, name: entry.id, bytes: entry.meta?.size, contextWindow: window, abilities, parameters: billionsIn(entry.id) };
+      const { window, traits = {} } = asksFurther
+        ? await describeModel(server, entry.id, entry, signal)
+        : describeListed(entry);
+      const abilities = /embed/i.test(entry.id)
+        ? ["embedding"]
+        : [...abilitiesOf(traits), ...(server.isLocal ? [] : ["hosted"])];
+      return {
+        provider: provider.name,
+        name: entry.id,
+        bytes: entry.meta?.size,
+        contextWindow: window,
+        abilities,
+        parameters: billionsIn(entry.id),
+      };
     }),
   );
 }

@@ -54,5 +54,8 @@ export async function openServed(provider: Provider, name: string, settings: Set
   const { context, think, maxOutputTokens, temperature, topP, topK, minP, seed } = settings;
   const sampling = { temperature, topP, topK, minP, seed };
   const create = await ADAPTERS[provider.protocol]();
-  return { provider, model: create(name, { ...provider.options, contextWindow: context, think, maxOutputTokens, sampling }) };
+  return {
+    provider,
+    model: create(name, { ...provider.options, contextWindow: context, think, maxOutputTokens, sampling }),
+  };
 }

@@ -32,25 +32,34 @@ const SHARE_OF_MEMORY = 0.7;
 const HOW_TO_CHANGE = "Change it with --provider and --model; `cinch models` lists others.";
 
 /** Fills in the provider, the model or both: from memory if that still works, else by looking. */
-export async function discover(settings: Settings, host: Host, signal = new AbortController().signal): Promise<ChosenModel> {
+export async function discover(
+  settings: Settings,
+  host: Host,
+  signal: AbortSignal = new AbortController().signal,
+): Promise<ChosenModel> {
   if (!settings.provider && !settings.baseUrl && isFile(settings.model)) return openEmbedded(settings, host, signal);
   const named = namedProviders(settings, host);
   const search = { settings, host, signal, named };
   const [only] = named;
-  if (only && named.length === 1 && settings.model && (await mayUse(only, search))) return openServed(only, settings.model, settings);
+  if (only && named.length === 1 && settings.model && (await mayUse(only, search)))
+    return openServed(only, settings.model, settings);
 
   const question = [settings.model ?? "any", ...named.map(({ name, address }) => `${name} ${address}`)].join(" at ");
   const earlier = recall(host).choices.find((choice) => choice.question === question);
   const recalled = earlier && (await reopen(earlier, search));
   if (recalled && !(recalled instanceof CinchError)) return recalled;
-  if (recalled && named.length === 0) host.notify(`${earlier?.model ?? "The last model"} is not available. ${recalled.message}`);
+  if (recalled && named.length === 0)
+    host.notify(`${earlier?.model ?? "The last model"} is not available. ${recalled.message}`);
 
   const pick = named.length > 0 ? await pickAmongNamed(search) : await pickAnywhere(search);
   const chosen = await (pick ? openServed(pick.provider, pick.name, settings) : openEmbedded(settings, host, signal));
-  host.notify(`Using ${chosen.model.id} on ${pick ? `${pick.provider.name} at ${pick.provider.address}` : "the embedded engine"}. ${HOW_TO_CHANGE}`);
+  host.notify(
+    `Using ${chosen.model.id} on ${pick ? `${pick.provider.name} at ${pick.provider.address}` : "the embedded engine"}. ${HOW_TO_CHANGE}`,
+  );
   // A local server that is only switched off gets its place back when it returns.
   const isStopgap = recalled?.code === "unreachable" && !pick?.provider.isLocal;
-  if (!isStopgap) await remember(host, { choice: { question, provider: pick?.provider.name ?? "embedded", model: pick?.name } });
+  if (!isStopgap)
+    await remember(host, { choice: { question, provider: pick?.provider.name ?? "embedded", model: pick?.name } });
   return chosen;
 }
 
@@ -65,7 +74,8 @@ async function reopen(earlier: Choice, search: Search): Promise<ChosenModel | Ci
   if (!provider.isLocal) return chosen;
   try {
     // llama.cpp answers to any name, whichever model it has been started with since.
-    const listed = provider.protocol === "ollama" ? undefined : await modelsOf(provider, { isNamed: named.length > 0, signal });
+    const listed =
+      provider.protocol === "ollama" ? undefined : await modelsOf(provider, { isNamed: named.length > 0, signal });
     if (listed && !listed.some(({ name }) => name === earlier.model)) return undefined;
     await chosen.model.prepare?.(signal);
   } catch (error) {
@@ -89,7 +99,9 @@ async function pickAmongNamed(search: Search): Promise<Found> {
       const models = await modelsOf(provider, { isNamed: true, signal });
       // Among a hosted provider's many models, none is the obvious one to pay for.
       const mayGuess = provider.isLocal || provider.protocol === "ollama" || models.length === 1;
-      const name = settings.model ? models.find((model) => isNamed(model, settings.model))?.name : mayGuess && best(models, provider)?.name;
+      const name = settings.model
+        ? models.find((model) => isNamed(model, settings.model))?.name
+        : mayGuess && best(models, provider)?.name;
       if (name) return { provider, name };
       throw nothingAt(provider, models, settings.model);
     } catch (error) {
@@ -119,7 +131,8 @@ async function pickAnywhere(search: Search): Promise<Found | undefined> {
     const name = wanted ?? provider.defaultModel;
     if (!name || (wanted && !MAKERS[provider.name]?.test(wanted))) continue;
     if (await mayUse(provider, search)) return { provider, name };
-    if (!host.confirm) host.notify(`There is a key for ${provider.name}. To send code there, pass --provider ${provider.name}.`);
+    if (!host.confirm)
+      host.notify(`There is a key for ${provider.name}. To send code there, pass --provider ${provider.name}.`);
   }
   if (!wanted || /\/|\.gguf$/i.test(wanted)) return undefined;
   const installed = await (await import("./embedded-model.js")).listEmbedded(host);
@@ -127,7 +140,9 @@ async function pickAnywhere(search: Search): Promise<Found | undefined> {
   const [first] = running;
   if (first) throw nothingAt(first.provider, first.models, wanted);
   const message = `No server answers at ${usual.map(({ address }) => address).join(", ")}.`;
-  throw new CinchError("unreachable", message, { fix: `Start the one that has ${wanted}, or name it with --provider.` });
+  throw new CinchError("unreachable", message, {
+    fix: `Start the one that has ${wanted}, or name it with --provider.`,
+  });
 }
 
 /** A key that is lying in the environment is no agreement to send code. A flag or a setting is. */
@@ -135,7 +150,8 @@ async function mayUse(provider: Provider, { settings, host }: Search): Promise<b
   const { address } = provider;
   if (provider.isLocal || provider.protocol === "ollama" || settings.provider || settings.baseUrl) return true;
   if (recall(host).agreed.includes(address)) return true;
-  if (!settings.yes && !(await host.confirm?.(`Use ${address}? Your requests and code will be sent there.`))) return false;
+  if (!settings.yes && !(await host.confirm?.(`Use ${address}? Your requests and code will be sent there.`)))
+    return false;
   await remember(host, { agreed: address });
   return true;
 }
@@ -159,9 +175,14 @@ function best(models: ServedModel[], provider: Provider): ServedModel | undefine
 function nothingAt(provider: Provider, models: ServedModel[], wanted: string | undefined): CinchError {
   if (provider.protocol === "ollama") {
     const message = `Ollama at ${provider.address} has no ${wanted ? `model named ${wanted}` : "model to talk to"}.`;
-    return new CinchError("model_not_found", message, { fix: `Download ${wanted ? "it" : "one"} with \`ollama pull ${wanted ?? "qwen3"}\`.` });
+    return new CinchError("model_not_found", message, {
+      fix: `Download ${wanted ? "it" : "one"} with \`ollama pull ${wanted ?? "qwen3"}\`.`,
+    });
   }
-  if (models.length === 0) return new CinchError("model_not_found", `${provider.address} lists no models.`, { fix: "Load one, or name it with --model." });
+  if (models.length === 0)
+    return new CinchError("model_not_found", `${provider.address} lists no models.`, {
+      fix: "Load one, or name it with --model.",
+    });
   const fix = `Name one with --model: \`cinch models --provider ${provider.name}\` lists them.`;
   if (wanted) return new CinchError("model_not_found", `${provider.address} has no model named ${wanted}.`, { fix });
   return new CinchError("usage", `${provider.address} has several models.`, { fix });

@@ -101,7 +101,14 @@ export function resolveProvider(
     headers: isOwn ? custom?.headers : undefined,
     fixes,
   };
-  return { name, protocol, options, address: shown(url), isLocal: isLocal(url), defaultModel: isVendor ? preset?.model : undefined };
+  return {
+    name,
+    protocol,
+    options,
+    address: shown(url),
+    isLocal: isLocal(url),
+    defaultModel: isVendor ? preset?.model : undefined,
+  };
 }
 
 /** The servers that the settings or the environment point to. If there are any, no other is asked. */
@@ -109,9 +116,14 @@ export function namedProviders(settings: Settings, host: Pick<Host, "env">): Pro
   const { provider, baseUrl } = settings;
   const at = (name: string, address?: string): Provider => resolveProvider(name, address, settings, host);
   if (provider) return [at(provider, baseUrl)];
-  if (!baseUrl) return ["ollama", "openai-chat"].filter((name) => host.env[PRESETS[name]?.envUrl ?? ""]?.trim()).map((name) => at(name));
+  if (!baseUrl)
+    return ["ollama", "openai-chat"]
+      .filter((name) => host.env[PRESETS[name]?.envUrl ?? ""]?.trim())
+      .map((name) => at(name));
   const url = webAddress(baseUrl);
-  const vendor = Object.entries(PRESETS).find(([, preset]) => preset.envKey && new URL(preset.baseUrl).origin === url.origin);
+  const vendor = Object.entries(PRESETS).find(
+    ([, preset]) => preset.envKey && new URL(preset.baseUrl).origin === url.origin,
+  );
   if (vendor) return [at(vendor[0], baseUrl)];
   return [at(/\/v\d/.test(url.pathname) ? "openai-chat" : "ollama", baseUrl)];
 }

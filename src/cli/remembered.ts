@@ -41,7 +41,10 @@ export async function remember(host: Host, news: { choice?: Choice; agreed?: str
   try {
     mkdirSync(host.dataFolder, { recursive: true, mode: 0o700 });
     const { writeAtomically } = await import("../workspace/files.js");
-    await writeAtomically(fileOf(host), Buffer.from(`${JSON.stringify({ version: VERSION, choices, agreed }, null, 2)}\n`));
+    await writeAtomically(
+      fileOf(host),
+      Buffer.from(`${JSON.stringify({ version: VERSION, choices, agreed }, null, 2)}\n`),
+    );
   } catch (error) {
     host.notify(`The choice of model could not be saved: ${messageOf(error)}`);
   }

@@ -13,7 +13,8 @@ import type { ModelRequest } from "../core/model.js";
 import { LONG_ID, replayOf, wireId, wireName } from "./history.js";
 
 /** A reply's blocks in order. Text and calls are in the message itself. */
-export type KeptBlock = ThinkingBlockParam | RedactedThinkingBlockParam | { type: "text"; length: number } | { type: "tool_use" };
+export type KeptBlock =
+  ThinkingBlockParam | RedactedThinkingBlockParam | { type: "text"; length: number } | { type: "tool_use" };
 
 export interface AnthropicReplay {
   /** A digest of everything that came before the reply. Its signatures hold only while that is unchanged. */
@@ -46,8 +47,15 @@ const CACHED = { cache_control: { type: "ephemeral" } } as const;
 
 export function anthropicRequest(request: ModelRequest, target: AnthropicTarget): AnthropicRequest {
   const { system, format, sampling } = request;
-  const tools = request.tools.map(({ name, description, parameters }) => ({ name, description, input_schema: { ...parameters, type: "object" as const } }));
-  const hash = process.getBuiltinModule("node:crypto").createHash("sha1").update(JSON.stringify([system, tools]));
+  const tools = request.tools.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    input_schema: { ...parameters, type: "object" as const },
+  }));
+  const hash = process
+    .getBuiltinModule("node:crypto")
+    .createHash("sha1")
+    .update(JSON.stringify([system, tools]));
   const digest = (): string => hash.copy().digest("base64url");
   const replayed: string[] = [];
   const messages: (MessageParam & { content: ContentBlockParam[] })[] = [];
@@ -62,7 +70,14 @@ export function anthropicRequest(request: ModelRequest, target: AnthropicTarget)
       blocks = contentOf(message.text, message.images);
     } else {
       const content = contentOf(message.text, message.images);
-      blocks = [{ type: "tool_result", tool_use_id: wireId(message.callId, LONG_ID), content: content.length > 0 ? content : undefined, is_error: message.isError || undefined }];
+      blocks = [
+        {
+          type: "tool_result",
+          tool_use_id: wireId(message.callId, LONG_ID),
+          content: content.length > 0 ? content : undefined,
+          is_error: message.isError || undefined,
+        },
+      ];
     }
     if (blocks.length === 0) blocks.push({ type: "text", text: "(empty)" });
     hash.update(JSON.stringify(blocks));
@@ -71,7 +86,8 @@ export function anthropicRequest(request: ModelRequest, target: AnthropicTarget)
     else messages.push({ role, content: blocks });
   }
   // The end of this prompt and of the last one: the server looks back only twenty blocks for a cached prefix.
-  for (const { content } of messages.filter(({ role }) => role === "user").slice(-2)) Object.assign(content.at(-1) ?? {}, CACHED);
+  for (const { content } of messages.filter(({ role }) => role === "user").slice(-2))
+    Object.assign(content.at(-1) ?? {}, CACHED);
 
   const maxTokens = Math.min(request.maxOutputTokens ?? target.maxTokens, target.maxTokens);
   const { thinking, effort } = thinkingOf(request, target, maxTokens);
@@ -90,7 +106,11 @@ export function anthropicRequest(request: ModelRequest, target: AnthropicTarget)
   return { body: { ...body, ...sampled }, digest: digest(), replayed };
 }
 
-function thinkingOf({ think }: ModelRequest, target: AnthropicTarget, maxTokens: number): Pick<MessageCreateParamsStreaming, "thinking"> & { effort?: keyof typeof BUDGETS } {
+function thinkingOf(
+  { think }: ModelRequest,
+  target: AnthropicTarget,
+  maxTokens: number,
+): Pick<MessageCreateParamsStreaming, "thinking"> & { effort?: keyof typeof BUDGETS } {
   if (!think || target.thinking === "none") return {};
   if (think === "off") return { thinking: { type: "disabled" } };
   if (target.thinking === "adaptive") return { thinking: { type: "adaptive", display: "summarized" }, effort: think };
@@ -100,7 +120,10 @@ function thinkingOf({ think }: ModelRequest, target: AnthropicTarget, maxTokens:
 
 /** The kept blocks give the order. Whatever a layer has added to the reply since comes after them. */
 function assistantBlocks(message: AssistantMessage, kept: KeptBlock[]): ContentBlockParam[] {
-  const calls = message.calls.map(({ id, name, arguments: input }) => ({ type: "tool_use", id: wireId(id, LONG_ID), name: wireName(name), input }) as const);
+  const calls = message.calls.map(
+    ({ id, name, arguments: input }) =>
+      ({ type: "tool_use", id: wireId(id, LONG_ID), name: wireName(name), input }) as const,
+  );
   let rest = message.text;
   const blocks = kept.flatMap((block): ContentBlockParam[] => {
     if (block.type === "tool_use") return calls.splice(0, 1);
@@ -114,9 +137,11 @@ function assistantBlocks(message: AssistantMessage, kept: KeptBlock[]): ContentB
 
 /** A blank text block is refused. */
 function contentOf(text: string, images: Image[] = []): (TextBlockParam | ImageBlockParam)[] {
-  const pictures = images.map(({ mediaType, data }): ImageBlockParam => ({
-    type: "image",
-    source: { type: "base64", media_type: mediaType as Base64ImageSource["media_type"], data },
-  }));
+  const pictures = images.map(
+    ({ mediaType, data }): ImageBlockParam => ({
+      type: "image",
+      source: { type: "base64", media_type: mediaType as Base64ImageSource["media_type"], data },
+    }),
+  );
   return text.trim() ? [{ type: "text", text }, ...pictures] : pictures;
 }

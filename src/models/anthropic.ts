@@ -1,4 +1,10 @@
-import type { ContentBlock, Message, MessageDeltaUsage, RawMessageStreamEvent, StopReason } from "@anthropic-ai/sdk/resources/messages/messages";
+import type {
+  ContentBlock,
+  Message,
+  MessageDeltaUsage,
+  RawMessageStreamEvent,
+  StopReason,
+} from "@anthropic-ai/sdk/resources/messages/messages";
 import type { ModelInfo } from "@anthropic-ai/sdk/resources/models";
 import type { Model, ModelEvent, Reply } from "../core/model.js";
 import { type Facts, fitWindow, givenAmong, type ModelOptions, positive, toModel } from "./adapter.js";
@@ -12,7 +18,13 @@ import { connect, type Server, type ServerOptions } from "./server.js";
 
 const USUAL_WINDOW = 200_000;
 const USUAL_OUTPUT = 32_000;
-const OPTIONAL = { output_config: undefined, thinking: "think", temperature: "temperature", top_p: "topP", top_k: "topK" };
+const OPTIONAL = {
+  output_config: undefined,
+  thinking: "think",
+  temperature: "temperature",
+  top_p: "topP",
+  top_k: "topK",
+};
 const STALE_THINKING = /bound to a different conversation|signature|thinking.{0,60}cannot be modified/i;
 const STOPS: Partial<Record<StopReason, Reply["stop"]>> = {
   max_tokens: "length",
@@ -25,7 +37,13 @@ const STOPS: Partial<Record<StopReason, Reply["stop"]>> = {
 export function anthropic(name: string, options: ModelOptions = {}): Model {
   const server = anthropicServer(options);
   const stale = new Set<string>();
-  const target: AnthropicTarget = { name, owner: `anthropic ${name}`, maxTokens: options.maxOutputTokens ?? USUAL_OUTPUT, thinking: "adaptive", stale };
+  const target: AnthropicTarget = {
+    name,
+    owner: `anthropic ${name}`,
+    maxTokens: options.maxOutputTokens ?? USUAL_OUTPUT,
+    thinking: "adaptive",
+    stale,
+  };
   const optional = optionalFields(name, OPTIONAL);
   let last: AnthropicRequest | undefined;
 
@@ -41,7 +59,13 @@ export function anthropic(name: string, options: ModelOptions = {}): Model {
     target.maxTokens = Math.min(target.maxTokens, positive(info?.max_tokens) ?? target.maxTokens);
     if (thinking?.types?.adaptive?.supported === false) target.thinking = thinking.supported ? "budget" : "none";
     const window = positive(info?.max_input_tokens);
-    const traits = { local: false, tools: true, schemas: structured_outputs?.supported, vision: image_input?.supported, thinking: thinking?.supported };
+    const traits = {
+      local: false,
+      tools: true,
+      schemas: structured_outputs?.supported,
+      vision: image_input?.supported,
+      thinking: thinking?.supported,
+    };
     return { ...fitWindow(name, options.contextWindow, window, window ?? USUAL_WINDOW), traits };
   }
 
@@ -49,20 +73,33 @@ export function anthropic(name: string, options: ModelOptions = {}): Model {
     assumed: { contextWindow: options.contextWindow ?? USUAL_WINDOW, traits: { local: server.isLocal }, notices: [] },
     async learn(signal) {
       const facts = await learn(signal);
-      facts.traits.unsupported = givenAmong(options, target.thinking === "none" ? ["think", "minP", "seed"] : ["minP", "seed"]);
+      facts.traits.unsupported = givenAmong(
+        options,
+        target.thinking === "none" ? ["think", "minP", "seed"] : ["minP", "seed"],
+      );
       return facts;
     },
     ask(request, _facts, signal) {
       last = anthropicRequest(request, target);
-      const frames = server.stream<RawMessageStreamEvent | Message>("messages", optional.strip(last.body), events, signal);
+      const frames = server.stream<RawMessageStreamEvent | Message>(
+        "messages",
+        optional.strip(last.body),
+        events,
+        signal,
+      );
       return readReply(frames, server, target.owner, last.digest);
     },
     adapt(error, facts) {
       if (!isBadRequest(error)) return false;
       const mostOutput = Number(/max_tokens: \d+ > (\d+)/.exec(error.message)?.[1]);
-      if (last?.replayed.length && STALE_THINKING.test(error.message)) for (const digest of last.replayed) stale.add(digest);
+      if (last?.replayed.length && STALE_THINKING.test(error.message))
+        for (const digest of last.replayed) stale.add(digest);
       else if (mostOutput < target.maxTokens) target.maxTokens = mostOutput;
-      else if (target.thinking === "adaptive" && /adaptive.{0,60}(not supported|does not match)|effort/i.test(error.message)) target.thinking = "budget";
+      else if (
+        target.thinking === "adaptive" &&
+        /adaptive.{0,60}(not supported|does not match)|effort/i.test(error.message)
+      )
+        target.thinking = "budget";
       else return optional.giveUp(error, facts);
       return true;
     },
@@ -71,13 +108,21 @@ export function anthropic(name: string, options: ModelOptions = {}): Model {
 
 /** Its paths start below `/v1`, which people often write into the address as well. */
 export function anthropicServer(options: ServerOptions): Server {
-  return connect({ ...options, baseUrl: options.baseUrl?.replace(/(\/v1)?\/*(?=\?|$)/, "/v1") }, {
-    baseUrl: "https://api.anthropic.com/v1",
-    headers: (apiKey) => ({ "x-api-key": apiKey, "anthropic-version": "2023-06-01" }),
-  });
+  return connect(
+    { ...options, baseUrl: options.baseUrl?.replace(/(\/v1)?\/*(?=\?|$)/, "/v1") },
+    {
+      baseUrl: "https://api.anthropic.com/v1",
+      headers: (apiKey) => ({ "x-api-key": apiKey, "anthropic-version": "2023-06-01" }),
+    },
+  );
 }
 
-async function* readReply(frames: AsyncIterable<RawMessageStreamEvent | Message>, server: Server, owner: string, after: string): AsyncGenerator<ModelEvent> {
+async function* readReply(
+  frames: AsyncIterable<RawMessageStreamEvent | Message>,
+  server: Server,
+  owner: string,
+  after: string,
+): AsyncGenerator<ModelEvent> {
   const draft = startDraft();
   const blocks: KeptBlock[] = [];
   const open = new Map<number, { block: KeptBlock; call?: DraftCall }>();
@@ -85,7 +130,12 @@ async function* readReply(frames: AsyncIterable<RawMessageStreamEvent | Message>
   let reason: StopReason | null | undefined;
 
   function count(usage: Partial<MessageDeltaUsage> | undefined): void {
-    for (const key of ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"] as const) {
+    for (const key of [
+      "input_tokens",
+      "output_tokens",
+      "cache_read_input_tokens",
+      "cache_creation_input_tokens",
+    ] as const) {
       counts[key] = usage?.[key] ?? counts[key] ?? undefined;
     }
   }
@@ -118,7 +168,11 @@ async function* readReply(frames: AsyncIterable<RawMessageStreamEvent | Message>
     const cachedTokens = counts.cache_read_input_tokens ?? undefined;
     const inputTokens = (counts.input_tokens ?? 0) + (cachedTokens ?? 0) + (counts.cache_creation_input_tokens ?? 0);
     const replay = hasThinking ? toReplay(owner, { after, blocks: kept }) : undefined;
-    return draft.finish((reason && STOPS[reason]) || "end", { inputTokens, cachedTokens, outputTokens: counts.output_tokens }, replay);
+    return draft.finish(
+      (reason && STOPS[reason]) || "end",
+      { inputTokens, cachedTokens, outputTokens: counts.output_tokens },
+      replay,
+    );
   }
 
   for await (const frame of frames) {

@@ -15,9 +15,14 @@ export interface EmbedderOptions extends ServerOptions {
 const TEXTS_PER_REQUEST = 64;
 
 /** Ollama cuts a text that is longer than the model's window. */
-export function ollamaEmbedder(name: string, options: EmbedderOptions & { client?: Pick<OllamaClient, "embed"> } = {}): Embedder {
+export function ollamaEmbedder(
+  name: string,
+  options: EmbedderOptions & { client?: Pick<OllamaClient, "embed"> } = {},
+): Embedder {
   const { client = ollamaClient(options), dimensions } = options;
-  return toEmbedder(`ollama ${name}`, options, (input, signal) => client.embed({ model: name, input, dimensions }, signal));
+  return toEmbedder(`ollama ${name}`, options, (input, signal) =>
+    client.embed({ model: name, input, dimensions }, signal),
+  );
 }
 
 export function openaiEmbedder(name: string, options: EmbedderOptions = {}): Embedder {
@@ -25,13 +30,22 @@ export function openaiEmbedder(name: string, options: EmbedderOptions = {}): Emb
   return toEmbedder(`openai ${name}`, options, async (texts, signal) => {
     // An empty text is refused.
     const input = texts.map((text) => text || " ");
-    const body = { model: name, input, dimensions: options.dimensions, encoding_format: "float" } satisfies EmbeddingCreateParams;
+    const body = {
+      model: name,
+      input,
+      dimensions: options.dimensions,
+      encoding_format: "float",
+    } satisfies EmbeddingCreateParams;
     const { data } = await server.json<Partial<CreateEmbeddingResponse>>("embeddings", body, signal);
     return Array.isArray(data) ? data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => embedding) : [];
   });
 }
 
-function toEmbedder(id: string, { dimensions }: EmbedderOptions, request: (texts: string[], signal?: AbortSignal) => Promise<number[][]>): Embedder {
+function toEmbedder(
+  id: string,
+  { dimensions }: EmbedderOptions,
+  request: (texts: string[], signal?: AbortSignal) => Promise<number[][]>,
+): Embedder {
   return {
     id: dimensions ? `${id} ${dimensions}` : id,
     async embed(texts, signal) {

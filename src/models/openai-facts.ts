@@ -102,7 +102,12 @@ async function describe(server: Server, name: string, signal: AbortSignal): Prom
   return describeModel(server, name, listed, signal);
 }
 
-export async function describeModel(server: Server, name: string, listed: ListedModel | undefined, signal: AbortSignal): Promise<Description> {
+export async function describeModel(
+  server: Server,
+  name: string,
+  listed: ListedModel | undefined,
+  signal: AbortSignal,
+): Promise<Description> {
   const isWorthAsking = !listed?.max_model_len && (server.isLocal || listed?.owned_by === "llamacpp");
   for (const describer of isWorthAsking ? [llamaCpp, lmStudio, olderLmStudio, ollamaBehindV1] : []) {
     const description = await describer(server, name, listed, signal);

@@ -59,12 +59,22 @@ export function openaiResponses(name: string, options: ModelOptions = {}): Model
       model: name,
       instructions: system || undefined,
       input: messages.flatMap((message) => toItems(message, keptOf)),
-      tools: tools.length === 0 ? undefined : tools.map(({ name, description, parameters }) => ({ type: "function", name, description, parameters, strict: false })),
+      tools:
+        tools.length === 0
+          ? undefined
+          : tools.map(({ name, description, parameters }) => ({
+              type: "function",
+              name,
+              description,
+              parameters,
+              strict: false,
+            })),
       text: format && { format: { type: "json_schema", name: "reply", schema: format, strict: false } },
       stream: true,
       store: false,
       include: ["reasoning.encrypted_content"],
-      reasoning: think && (think === "off" ? { effort: "none" } : { effort: think, summary: summarizes ? "auto" : undefined }),
+      reasoning:
+        think && (think === "off" ? { effort: "none" } : { effort: think, summary: summarizes ? "auto" : undefined }),
       prompt_cache_key: cacheKey,
       max_output_tokens: maxOutputTokens && Math.max(maxOutputTokens, server.isLocal ? 1 : MIN_OUTPUT_TOKENS),
       temperature: sampling?.temperature,
@@ -119,7 +129,8 @@ function toItems(message: Message, keptOf: (message: AssistantMessage) => Kept[]
   let start = 0;
   return kept.flatMap((item): ResponseInputItem[] => {
     if (item.type === "reasoning") return [item];
-    if (item.type === "function_call") return calls.splice(0, 1).map((call) => ({ ...call, id: hasReasoning ? item.id : undefined }));
+    if (item.type === "function_call")
+      return calls.splice(0, 1).map((call) => ({ ...call, id: hasReasoning ? item.id : undefined }));
     const text = message.text.slice(start, start + item.length);
     start += item.length;
     const said = { type: "message", role: "assistant", phase: item.phase } as const;
@@ -134,7 +145,11 @@ function contentOf(text: string, images: Image[] = []): string | (ResponseInputT
   return text ? [{ type: "input_text", text }, ...parts] : parts;
 }
 
-async function* readReply(frames: AsyncIterable<ResponseStreamEvent | Response>, server: Server, owner: string): AsyncGenerator<ModelEvent> {
+async function* readReply(
+  frames: AsyncIterable<ResponseStreamEvent | Response>,
+  server: Server,
+  owner: string,
+): AsyncGenerator<ModelEvent> {
   const draft = startDraft();
   const kept: Kept[] = [];
   let open: (DraftCall & { itemId?: string })[] = [];
@@ -154,7 +169,8 @@ async function* readReply(frames: AsyncIterable<ResponseStreamEvent | Response>,
       const call = open.find(({ id }) => id === item.call_id) ?? open[0] ?? draft.startCall(item.call_id, item.name);
       open = open.filter((other) => other !== call);
       Object.assign(call, { id: item.call_id ?? call.id, name: item.name ?? call.name });
-      if (item.arguments && item.arguments !== call.arguments) draft.addArguments(Object.assign(call, { arguments: "" }), item.arguments);
+      if (item.arguments && item.arguments !== call.arguments)
+        draft.addArguments(Object.assign(call, { arguments: "" }), item.arguments);
       kept.push({ type: item.type, id: item.id, call_id: item.call_id });
     } else if (item.type === "message") {
       const text = (item.content ?? []).map((part) => (part.type === "refusal" ? part.refusal : part.text)).join("");
@@ -165,10 +181,12 @@ async function* readReply(frames: AsyncIterable<ResponseStreamEvent | Response>,
       streamed.text = false;
     } else if (item.type === "reasoning") {
       const { type, id, summary = [], content, encrypted_content } = item;
-      if (!streamed.reasoning) yield* draft.write("reasoning", [...summary, ...(content ?? [])].map(({ text }) => text).join("\n\n"));
+      if (!streamed.reasoning)
+        yield* draft.write("reasoning", [...summary, ...(content ?? [])].map(({ text }) => text).join("\n\n"));
       draft.charge(JSON.stringify(item).length);
       // With nothing stored, the server could not look up an item that is only an id.
-      if (encrypted_content || content?.length) kept.push({ type, id, summary, content: content ?? undefined, encrypted_content });
+      if (encrypted_content || content?.length)
+        kept.push({ type, id, summary, content: content ?? undefined, encrypted_content });
       streamed.reasoning = false;
     }
   }
@@ -178,7 +196,11 @@ async function* readReply(frames: AsyncIterable<ResponseStreamEvent | Response>,
     if (doneItems === 0) for (const item of output ?? []) yield* close(item);
     const isFiltered = refused || incomplete_details?.reason === "content_filter";
     const stop: Reply["stop"] = isFiltered ? "refusal" : status === "incomplete" ? "length" : "end";
-    const counts = { inputTokens: usage?.input_tokens, outputTokens: usage?.output_tokens, cachedTokens: usage?.input_tokens_details?.cached_tokens };
+    const counts = {
+      inputTokens: usage?.input_tokens,
+      outputTokens: usage?.output_tokens,
+      cachedTokens: usage?.input_tokens_details?.cached_tokens,
+    };
     const isWorthKeeping = kept.some((item) => item.type === "reasoning" || (item.type === "message" && item.phase));
     yield draft.finish(stop, counts, isWorthKeeping ? toReplay(owner, kept) : undefined);
   }

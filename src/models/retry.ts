@@ -38,7 +38,11 @@ export function withRetry(model: Model, options: RetryOptions = {}): Model {
 }
 
 /** The same for a request that does not stream. */
-export async function retrying<Answer>(request: () => Promise<Answer>, signal?: AbortSignal, options: RetryOptions = {}): Promise<Answer> {
+export async function retrying<Answer>(
+  request: () => Promise<Answer>,
+  signal?: AbortSignal,
+  options: RetryOptions = {},
+): Promise<Answer> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await request();
@@ -57,7 +61,8 @@ function delayAfter(error: unknown, attempt: number, options: RetryOptions, hasA
   const mayReturn = error.code === "unreachable" && hasAnswered && attempt <= Math.min(retries, RETRIES_WHILE_DOWN);
   if (error.code !== "transient" && !mayReturn) throw error;
   const { code, message, status, retryAfterMs } = error;
-  const giveUp = (fix: string): CinchError => new CinchError(code, message, { fix, status, retryAfterMs, cause: error });
+  const giveUp = (fix: string): CinchError =>
+    new CinchError(code, message, { fix, status, retryAfterMs, cause: error });
   if (attempt > retries) throw giveUp("Retrying did not help: check the server, or try again later.");
   if (retryAfterMs === undefined) {
     return Math.round(Math.min(firstDelayMs * 2 ** (attempt - 1), MAX_BACKOFF_MS) * (1 - Math.random() / 4));

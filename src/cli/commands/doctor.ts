@@ -1,3 +1,108 @@
-import type { Command } from "../host.js";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf, toCinchError } from "../../core/errors.js";
+import { oneLine, printable } from "../../core/text.js";
+import { withRetry } from "../../models/retry.js";
+import { localWorkspace } from "../../workspace/local.js";
+import { type ChosenModel, choose } from "../choose-model.js";
+import type { Command, Invocation } from "../host.js";
+import { checkSpeed, checkToolCall, checkWindow, type Finding } from "../model-checks.js";
 
-export const command: Command = { usage: ["doctor"], run: () => Promise.reject(new Error("PLACEHOLDER")) };
+const SANDBOX_FIXES: Partial<Record<NodeJS.Platform, string>> = {
+  linux: "Install bubblewrap, and allow it user namespaces.",
+  win32: "Run Cinch under WSL 2 with bubblewrap.",
+};
+
+export const command: Command = {
+  usage: ["doctor"],
+  details: "Sends the model two short requests that hold nothing of yours. Exits 1 if a check fails.",
+  takes: "agent",
+  async run(invocation) {
+    const { settings, host, signal } = invocation;
+    let failures = 0;
+
+    async function check(name: string, run: () => Finding | Promise<Finding>): Promise<boolean> {
+      const { grade, text, fix } = await (async () => run())().catch((error: unknown): Finding => {
+        signal.throwIfAborted();
+        const { message, fix } = toCinchError(error);
+        return { grade: "fail", text: message, fix };
+      });
+      const lines = [`${grade.padEnd(6)}${name.padEnd(15)}${text}`, ...(fix ? [`${" ".repeat(21)}Fix: ${fix}`] : [])];
+      process.stdout.write(`${printable(lines.join("\n"))}\n`);
+      if (grade === "fail") failures++;
+      return grade !== "fail";
+    }
+
+    await check("configuration", () => checkConfiguration(invocation));
+    await check("data folder", () => checkDataFolder(host.dataFolder));
+    await check("sandbox", () => checkSandbox(invocation));
+
+    let chosen: ChosenModel | undefined;
+    try {
+      const isServed = await check("server", async () => {
+        chosen = await choose(settings, host, signal);
+        await chosen.model.prepare?.(signal);
+        return describeServer(chosen);
+      });
+      if (chosen && isServed) {
+        const served = chosen;
+        const model = withRetry(served.model, { retries: 1 });
+        if (await check("speed", () => checkSpeed(model, signal))) {
+          await check("window", () => checkWindow(served, signal));
+          await check("tool call", () => checkToolCall(model, settings, signal));
+        }
+      }
+    } finally {
+      await chosen?.model.close?.();
+    }
+    return failures > 0 ? 1 : 0;
+  },
+};
+
+/** A mistake in a file has already stopped the command, with the file and the key named. */
+function checkConfiguration({ host, trusted }: Invocation): Finding {
+  const project = join(host.root, ".cinch", "config.toml");
+  const text = [join(host.configFolder, "config.toml"), project].filter((file) => existsSync(file)).join(", ");
+  if (trusted || !existsSync(project)) return { grade: "ok", text: text || "no file; the defaults apply" };
+  return {
+    grade: "warn",
+    text: `${text}; the project is not trusted, so only its harmless keys apply`,
+    fix: "Read its file, then pass --trust.",
+  };
+}
+
+function checkDataFolder(folder: string): Finding {
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    rmSync(mkdtempSync(join(folder, "doctor-")), { recursive: true });
+    return { grade: "ok", text: folder };
+  } catch (error) {
+    return { grade: "fail", text: messageOf(error), fix: "Set CINCH_HOME to a folder that you can write to." };
+  }
+}
+
+async function checkSandbox({ host, settings, signal }: Invocation): Promise<Finding> {
+  if (settings.sandbox === "danger-full-access") {
+    return { grade: "warn", text: "switched off", fix: "Use --sandbox workspace-write to confine commands." };
+  }
+  const workspace = localWorkspace({ cwd: host.cwd, root: host.root, env: host.env, sandbox: settings.sandbox });
+  const fix = SANDBOX_FIXES[process.platform];
+  try {
+    const { backend, gaps } = await workspace.confinement();
+    if (backend === "none") return { grade: "fail", text: ["None works here.", ...gaps].join(" "), fix };
+    const { exitCode, output } = await workspace.exec("exit 0", { signal, timeoutMs: 20_000 });
+    if (exitCode !== 0) return { grade: "fail", text: `${backend} cannot run a command: ${oneLine(output, 200)}`, fix };
+    return gaps.length > 0
+      ? { grade: "warn", text: [`${backend}.`, ...gaps].join(" "), fix }
+      : { grade: "ok", text: backend };
+  } finally {
+    await workspace.close();
+  }
+}
+
+function describeServer({ model, provider }: ChosenModel): Finding {
+  const text = `${model.id} on ${provider ? `${provider.name} at ${provider.address}` : "the embedded engine"}`;
+  const unsupported = model.traits?.unsupported ?? [];
+  if (unsupported.length === 0) return { grade: "ok", text };
+  return { grade: "warn", text: `${text} ignores ${unsupported.join(", ")}`, fix: "Leave those settings out." };
+}

@@ -1,3 +1,62 @@
+import { CinchError, explain } from "../../core/errors.js";
+import { printable } from "../../core/text.js";
+import { survey } from "../catalogue.js";
+import type { ModelListing } from "../choose-model.js";
 import type { Command } from "../host.js";
+import { forget } from "../remembered.js";
 
-export const command: Command = { usage: ["models"], run: () => Promise.reject(new Error("PLACEHOLDER")) };
+export const command: Command = {
+  usage: ["models [--provider NAME] [--json]", "models --forget"],
+  details: "A hosted provider is asked for its list only when it is the one chosen.",
+  takes: "model",
+  flags: {
+    json: { help: "Print one JSON object for each model" },
+    forget: { help: "Forget the model that was found by itself, so that the next start looks again" },
+  },
+  async run({ host, settings, flags, words, signal }) {
+    if (words.length > 0) {
+      throw new CinchError("usage", "`cinch models` takes no arguments.", {
+        fix: "To download a model: cinch pull NAME",
+      });
+    }
+    if (flags.forget) {
+      forget(host);
+      host.notify("The next start will look for a model again.");
+      return 0;
+    }
+    const { listings, failures } = await survey(settings, host, signal);
+    for (const failure of failures) host.notify(explain(failure));
+    if (listings.length > 0)
+      process.stdout.write(`${(flags.json ? listings.map(asJson) : table(listings)).join("\n")}\n`);
+    else if (failures.length === 0)
+      host.notify("No models yet. `cinch pull NAME` downloads one, and plain `cinch` offers one.");
+    return failures.length > 0 ? 1 : 0;
+  },
+};
+
+function asJson({ provider, name, bytes, contextWindow, abilities }: ModelListing): string {
+  return JSON.stringify({ provider, name, bytes, contextWindow, abilities });
+}
+
+function table(listings: ModelListing[]): string[] {
+  const rows = [
+    ["MODEL", "PROVIDER", "SIZE", "WINDOW", "ABILITIES"],
+    ...listings.map(({ name, provider, bytes, contextWindow, abilities }) =>
+      [name, provider, sizeOf(bytes), String(contextWindow ?? ""), abilities.join(", ")].map(
+        (cell) => printable(cell).replace(/\s/g, " ") || "-",
+      ),
+    ),
+  ];
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+function sizeOf(bytes: number | undefined): string {
+  if (!bytes) return "";
+  return bytes < 1e9 ? `${Math.round(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}
