@@ -1,0 +1,72 @@
+import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui/dist/utils.js";
+import { oneLine, printable } from "../core/text.js";
+import { dim } from "./style.js";
+
+export { visibleWidth as widthOf };
+
+/** Marks such as the prompt's and a tool call's sit in the margin, and text starts after it. */
+export const MARGIN = "  ";
+
+const NARROWEST_TEXT = 8;
+
+/** Text from outside, made fit to draw. */
+export function safe(text: string): string {
+  return printable(text).replaceAll("\t", "    ");
+}
+
+/** Text from outside, on one line. */
+export function safeLine(text: string): string {
+  return safe(oneLine(text, 400));
+}
+
+export function clip(row: string, width: number): string {
+  return visibleWidth(row) <= width ? row : truncateToWidth(row, width, "…");
+}
+
+export function pad(text: string, width: number): string {
+  return text + " ".repeat(Math.max(0, width - visibleWidth(text)));
+}
+
+/** Each row opens the styles that it continues, and closes them. */
+export function wrap(text: string, width: number): string[] {
+  return wrapTextWithAnsi(text, Math.max(2, width)).map((row) => (row.includes("\x1b") ? `${row}\x1b[0m` : row));
+}
+
+/** Wraps the text to the right of a mark. */
+export function hang(mark: string, text: string, width: number, below = pad("", visibleWidth(mark))): string[] {
+  const rows = wrap(text, Math.max(NARROWEST_TEXT, width - visibleWidth(mark)));
+  return rows.map((row, index) => (index === 0 ? mark : below) + row);
+}
+
+export function indent(rows: readonly string[]): string[] {
+  return rows.map((row) => row && MARGIN + row);
+}
+
+/** Names with their explanations in a column beside them. */
+export function definitions(pairs: readonly (readonly [string, string])[], width: number): string[] {
+  const column = Math.min(Math.max(...pairs.map(([name]) => visibleWidth(name))), Math.floor(width / 3));
+  return pairs.flatMap(([name, text]) =>
+    visibleWidth(name) > column
+      ? [...hang(MARGIN, name, width), ...hang(pad("", column + 4), dim(text), width)]
+      : hang(`${MARGIN}${pad(name, column)}  `, dim(text), width),
+  );
+}
+
+export function duration(milliseconds: number): string {
+  const seconds = Math.floor(milliseconds / 1000);
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}
+
+/** Such as 950, 12.3k or 1.5M. */
+export function abbreviate(amount: number): string {
+  const [size, suffix] = amount >= 1e6 ? [1e6, "M"] : amount >= 1e3 ? [1e3, "k"] : [1, ""];
+  return `${Number((amount / size).toFixed(1))}${suffix}`;
+}
+
+export function size(bytes: number): string {
+  return bytes >= 1e9 ? `${(bytes / 1e9).toFixed(1)} GB` : `${Math.round(bytes / 1e6)} MB`;
+}
+
+export function percent(part: number, whole: number): string {
+  return `${Math.round((100 * part) / Math.max(1, whole))}%`;
+}

@@ -1,0 +1,70 @@
+import { StdinBuffer } from "@earendil-works/pi-tui/dist/stdin-buffer.js";
+import { PASTE_END, PASTE_START } from "./field.js";
+import type { Screen } from "./screen.js";
+
+export interface Terminal {
+  /** Gives the terminal back as it was for the length of `use`. */
+  lend(use: () => Promise<void> | void): Promise<void>;
+  ring(): void;
+  release(): void;
+}
+
+const BRACKETED_PASTE_ON = "\x1b[?2004h";
+const BRACKETED_PASTE_OFF = "\x1b[?2004l";
+const ENDING_SIGNALS = ["SIGTERM", "SIGHUP"] as const;
+
+/** Takes over the keyboard. A paste reaches `key` whole, inside its brackets. */
+export function takeTerminal(
+  screen: Screen,
+  on: { key(data: string): void; lost(exitCode: number): void },
+): Terminal {
+  const { stdin, stdout } = process;
+  const keys = new StdinBuffer();
+  keys.on("data", on.key);
+  keys.on("paste", (text) => on.key(PASTE_START + text + PASTE_END));
+  const read = (text: string): void => keys.process(text);
+  const hangUp = (): void => on.lost(129);
+  const end = (signal: NodeJS.Signals): void => on.lost(signal === "SIGTERM" ? 143 : 129);
+  let isReleased = false;
+
+  function take(): void {
+    stdin.setRawMode(true).setEncoding("utf8").on("data", read).resume();
+    stdout.write(BRACKETED_PASTE_ON);
+    screen.resume();
+  }
+
+  function giveBack(): void {
+    screen.pause();
+    stdout.write(BRACKETED_PASTE_OFF);
+    stdin.off("data", read).pause().setRawMode(false);
+  }
+
+  function release(): void {
+    if (isReleased) return;
+    isReleased = true;
+    giveBack();
+    keys.destroy();
+    stdout.off("resize", screen.paint);
+    process.off("exit", release).off("uncaughtExceptionMonitor", release);
+    for (const signal of ENDING_SIGNALS) process.off(signal, end);
+  }
+
+  // These stay after release: a terminal that has gone away fails every later write too.
+  stdin.on("error", hangUp).on("end", hangUp);
+  stdout.on("error", hangUp).on("resize", screen.paint);
+  process.on("exit", release).on("uncaughtExceptionMonitor", release);
+  for (const signal of ENDING_SIGNALS) process.on(signal, end);
+  take();
+  return {
+    async lend(use) {
+      giveBack();
+      try {
+        await use();
+      } finally {
+        if (!isReleased) take();
+      }
+    },
+    ring: () => void stdout.write("\x07"),
+    release,
+  };
+}
