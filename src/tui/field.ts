@@ -67,7 +67,8 @@ export function createField(screen: Screen, { onSubmit, completions }: FieldOpti
     },
     remember: (text) => editor.addToHistory(toEditor(text)),
     frame(placeholder) {
-      if (!editor.getText()) return { rows: [PROMPT_MARK + dim(placeholder)], caret: { row: 0, column: MARGIN.length } };
+      if (!editor.getText())
+        return { rows: [PROMPT_MARK + dim(placeholder)], caret: { row: 0, column: MARGIN.length } };
       const lines = editor.render(screen.width - MARGIN.length).filter((line) => line !== BORDER);
       const row = lines.findIndex((line) => line.includes(CURSOR_MARKER));
       const column = MARGIN.length + widthOf(lines[row]?.split(CURSOR_MARKER)[0] ?? "");
@@ -84,7 +85,10 @@ export function surround(above: string[], frame: Frame, below: string[] = []): F
 }
 
 function withoutMarkers(line: string): string {
-  return [BORDER, CURSOR_MARKER, FAKE_CURSOR_START, FAKE_CURSOR_END].reduce((rest, mark) => rest.replace(mark, ""), line);
+  return [BORDER, CURSOR_MARKER, FAKE_CURSOR_START, FAKE_CURSOR_END].reduce(
+    (rest, mark) => rest.replace(mark, ""),
+    line,
+  );
 }
 
 function toEditor(text: string): string {

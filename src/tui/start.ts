@@ -1,6 +1,130 @@
-import type { AppOptions } from "../cli/app-types.js";
+import { join, sep } from "node:path";
+import type { App, AppOptions } from "../cli/app-types.js";
+import type { Host } from "../cli/host.js";
+import { messageOf } from "../core/errors.js";
+import { createCompletions } from "./completion.js";
+import type { Controller } from "./controller.js";
+import { confirm } from "./dialogs.js";
+import { createField } from "./field.js";
+import { appendHistory, readHistory } from "./history.js";
+import { handleKey } from "./keys.js";
+import { abbreviate, clip, MARGIN, percent, safeLine, size } from "./layout.js";
+import { bold, dim } from "./style.js";
+import { takeTerminal } from "./terminal.js";
+import { createUi, type Scene, type Ui } from "./ui.js";
+
+const CTRL_C = "\x03";
+const LEAVING_WORDS = /^(quit|\/?exit)$/i;
 
 /** Opens the app with `openApp`, runs the interface until the user leaves, and resolves to the exit code. */
-export async function startInterface(_options: AppOptions, _firstRequest?: string): Promise<number> {
-  throw new Error("PLACEHOLDER");
+export async function startInterface(options: AppOptions, firstRequest?: string): Promise<number> {
+  const { host } = options;
+  const historyFile = join(host.dataFolder, "history.jsonl");
+  const history: string[] = [];
+  /** Sent before the app had opened. */
+  const early = firstRequest?.trim() ? [firstRequest.trim()] : [];
+  const leaving = new AbortController();
+  const left = new Promise((resolve) => leaving.signal.addEventListener("abort", resolve));
+  let exitCode = 0;
+  let controller: Controller | undefined;
+  let app: App | undefined;
+  let mayLeave = false;
+
+  function leave(code: number): void {
+    if (!leaving.signal.aborted) exitCode = code;
+    leaving.abort();
+  }
+
+  function keepingHistory(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      ui.say(`Earlier requests are not being kept: ${messageOf(error)}`);
+    }
+  }
+
+  function onSubmit(text: string): void {
+    if (LEAVING_WORDS.test(text)) leave(0);
+    if (!text || leaving.signal.aborted) return;
+    history.push(text);
+    scene.draft.remember(text);
+    keepingHistory(() => appendHistory(historyFile, text));
+    if (controller) controller.submit(text);
+    else early.push(text);
+  }
+
+  function onKey(data: string): void {
+    const isRepeat = mayLeave;
+    mayLeave = data === CTRL_C && !ui.dialog && !scene.draft.text;
+    handleKey(data, { ui, terminal, controller, env: host.env, history, isRepeat, leave }).catch((error: unknown) =>
+      controller ? controller.report(error) : ui.say(messageOf(error)),
+    );
+  }
+
+  const ui = createUi(() => scene);
+  const completions = createCompletions({
+    commands: () => controller?.commands() ?? [],
+    workspace: () => app?.workspace,
+  });
+  const scene: Scene = {
+    draft: createField(ui.screen, { onSubmit, completions }),
+    placeholder() {
+      if (mayLeave) return "ctrl-c again leaves";
+      if (controller?.isBusy) return "Type to steer · esc interrupts";
+      return ui.screen.width < 60 ? "Ask, or /help" : "Ask for anything · @ attaches a file · / for commands";
+    },
+    liveRows: () => [
+      ...(controller?.transcript.liveRows() ?? []),
+      ...(controller?.queued() ?? early).map((text) => dim(`${MARGIN}↳ ${safeLine(text)}`)),
+    ],
+    status: () => controller?.status() ?? dim(`${MARGIN}starting`),
+  };
+  const folder = `${host.cwd}${sep}`.startsWith(host.home + sep) ? `~${host.cwd.slice(host.home.length)}` : host.cwd;
+  ui.section([clip(`${MARGIN}${bold("cinch")} ${dim(safeLine(folder))}`, ui.screen.width)]);
+  const terminal = takeTerminal(ui.screen, { key: onKey, lost: leave });
+  options.signal?.addEventListener("abort", () => leave(130));
+  keepingHistory(() => history.push(...readHistory(historyFile)));
+  for (const text of history.slice(-100)) scene.draft.remember(text);
+
+  function ring(): void {
+    if (options.settings.bell ?? true) terminal.ring();
+  }
+
+  try {
+    const { createController } = await ui.busy("Starting", async () => {
+      const { openApp } = await import("../cli/app.js");
+      const opened = await openApp({ ...options, host: hostOn(ui, host, leaving.signal), signal: leaving.signal });
+      app = opened;
+      return import("./controller.js");
+    });
+    controller = createController(app as App, ui, { ring, leave: () => leave(0) });
+    for (const text of early.splice(0)) controller.submit(text);
+    if (scene.draft.text) controller.warm();
+    await left;
+    await controller.close();
+  } catch (error) {
+    if (!leaving.signal.aborted) throw error;
+  } finally {
+    terminal.release();
+    await app?.close();
+  }
+  return exitCode;
+}
+
+/** The same host, speaking through the interface. */
+function hostOn(ui: Ui, host: Host, signal: AbortSignal): Host {
+  return {
+    ...host,
+    notify: ui.say,
+    confirm: (question) => confirm(ui, question, signal),
+    progress(label, unit) {
+      const amount = unit === "bytes" ? size : abbreviate;
+      ui.activity(safeLine(label));
+      return {
+        update: (done, total) =>
+          ui.activity(safeLine(label), total ? `${percent(done, total)} of ${amount(total)}` : amount(done)),
+        end: () => ui.activity("Working"),
+      };
+    },
+  };
 }

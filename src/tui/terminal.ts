@@ -14,10 +14,7 @@ const BRACKETED_PASTE_OFF = "\x1b[?2004l";
 const ENDING_SIGNALS = ["SIGTERM", "SIGHUP"] as const;
 
 /** Takes over the keyboard. A paste reaches `key` whole, inside its brackets. */
-export function takeTerminal(
-  screen: Screen,
-  on: { key(data: string): void; lost(exitCode: number): void },
-): Terminal {
+export function takeTerminal(screen: Screen, on: { key(data: string): void; lost(exitCode: number): void }): Terminal {
   const { stdin, stdout } = process;
   const keys = new StdinBuffer();
   keys.on("data", on.key);

@@ -63,7 +63,9 @@ export function drainTable(table: Table, width: number): string[] {
 
 /** Narrow columns get what they need, and the wide ones share the rest. */
 function columnWidths({ header, rows }: Table, width: number): number[] {
-  const needs = header.map((title, column) => Math.max(2, widthOf(title), ...rows.map((r) => widthOf(r[column] ?? ""))));
+  const needs = header.map((title, column) =>
+    Math.max(2, widthOf(title), ...rows.map((r) => widthOf(r[column] ?? ""))),
+  );
   const total = (cap: number): number => needs.reduce((sum, need) => sum + Math.min(need, cap) + GAP.length, 0);
   for (let cap = width; cap >= NARROWEST_COLUMN; cap--) {
     if (total(cap) - GAP.length <= width) return needs.map((need) => Math.min(need, cap));

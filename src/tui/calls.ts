@@ -1,0 +1,69 @@
+import type { EntryOf } from "../core/entries.js";
+import type { ToolCall } from "../core/messages.js";
+import { count } from "../core/text.js";
+import type { View } from "../core/tool.js";
+import { clip, indent, MARGIN, safeLine, widthOf } from "./layout.js";
+import { bold, dim, green, red } from "./style.js";
+import { changeCounts, type Extent, outputRows, viewRows } from "./views.js";
+
+export interface ShownCall {
+  name: string;
+  title: string;
+  isRunning: boolean;
+  /** The end of what it has written so far. */
+  output: string;
+  /** The diff that the user has seen with an approval. */
+  previewed?: string;
+  /** What its sub-agent has done. */
+  steps: { rows: string[]; changedFiles: boolean }[];
+}
+
+const LIVE_LINES = 4;
+const KEPT_STEPS = 5;
+const LONGEST_SUMMARY = 48;
+
+/** A stored call has no title, so its first text argument stands in. */
+export function showCall({ name, arguments: input }: ToolCall): ShownCall {
+  const title = Object.values(input).find((value) => typeof value === "string") ?? "";
+  return { name, title, isRunning: false, output: "", steps: [] };
+}
+
+export function runningRows(call: ShownCall, width: number): string[] {
+  const steps = call.steps.slice(1 - LIVE_LINES).flatMap(({ rows }) => rows.slice(0, 1));
+  const tail = call.output.trimEnd().split("\n").slice(-LIVE_LINES).join("\n");
+  return [callLine(dim("○"), call, "", width), ...indent(steps), ...outputRows(tail, width, LIVE_LINES)];
+}
+
+export function resultRows(call: ShownCall, result: EntryOf<"result">, width: number, extent: Extent): string[] {
+  const view: View | undefined = result.view ?? (result.isError ? { kind: "text", text: result.content } : undefined);
+  const summary = view ? summaryOf(view, Boolean(result.isError)) : "";
+  const isSaid =
+    (view?.kind === "text" && summary) || (view?.kind === "diff" && call.previewed === JSON.stringify(view));
+  const hasFailed = result.isError || (view?.kind === "terminal" && Boolean(view.exitCode));
+  const kept = call.steps.filter((step, index) => step.changedFiles || index >= call.steps.length - KEPT_STEPS);
+  const dropped = call.steps.length - kept.length;
+  return [
+    callLine(
+      hasFailed ? red("✗") : green("●"),
+      view?.kind === "checklist" ? { ...call, title: "" } : call,
+      summary,
+      width,
+    ),
+    ...(dropped > 0 ? [dim(`${MARGIN}… ${count(dropped, "earlier call")}`)] : []),
+    ...indent(kept.flatMap(({ rows }) => rows)),
+    ...(view && !isSaid ? viewRows(view, width, extent) : []),
+  ];
+}
+
+function summaryOf(view: View, isError: boolean): string {
+  if (view.kind === "diff") return changeCounts(view.files);
+  if (view.kind === "terminal") return view.exitCode ? red(`exit ${view.exitCode}`) : "";
+  const isShort = view.kind === "text" && view.text.length <= LONGEST_SUMMARY && !view.text.trim().includes("\n");
+  return isShort && !isError ? dim(safeLine(view.text)) : "";
+}
+
+function callLine(mark: string, { name, title }: ShownCall, summary: string, width: number): string {
+  const start = `${mark} ${bold(safeLine(name))} ${safeLine(title)}`.trimEnd();
+  const end = summary && `  ${summary}`;
+  return clip(clip(start, Math.max(Math.ceil(width * 0.7), width - widthOf(end))) + end, width);
+}

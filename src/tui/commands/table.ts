@@ -1,0 +1,82 @@
+import type { App } from "../../cli/app-types.js";
+import type { Desk, SlashCommand } from "../desk.js";
+import { definitions, safeLine } from "../layout.js";
+import { request } from "../request.js";
+import { restore, showDiff } from "./changes.js";
+import { showContext, showJobs, showServers, showUsage } from "./reports.js";
+import { compact, forkSession, newSession, resumeSession } from "./sessions.js";
+import { chooseModel, choosePermissions, chooseThinking, plan, setVerify } from "./settings.js";
+
+const INIT_REQUEST =
+  "Look through this project, then write AGENTS.md in its root for coding agents: what the project is, how to build, " +
+  "test and lint it, its layout, and its conventions. Keep it under 40 lines, and state only what you saw. " +
+  "If the file exists, improve it.";
+
+const KEYS: [string, string][] = [
+  ["enter", "Send. During a run, steer it"],
+  ["ctrl-j", "New line (also alt-enter, or \\ then enter)"],
+  ["esc", "Interrupt"],
+  ["tab", "Complete a path or a command"],
+  ["@file", "Find a file and attach it"],
+  ["!command", "Run it, unsandboxed, and share the output"],
+  ["↑, ctrl-r", "Earlier requests; search them"],
+  ["shift-tab", "Preview every edit, or stop previewing"],
+  ["ctrl-g", "Edit the draft in $EDITOR"],
+  ["ctrl-o", "Show the latest output in full"],
+  ["ctrl-t", "Hide or show reasoning"],
+  ["ctrl-d", "Leave"],
+];
+
+const BUILT_IN: SlashCommand[] = [
+  { name: "help", description: "Commands and keys", anyTime: true, run: showHelp },
+  { name: "model", takes: "NAME", description: "Switch to another model", run: chooseModel },
+  { name: "think", takes: "LEVEL", description: "Set how much the model reasons", run: chooseThinking },
+  { name: "plan", takes: "REQUEST", description: "Only read, until you accept a plan", run: plan },
+  { name: "permissions", description: "Choose approvals and the sandbox", run: choosePermissions },
+  { name: "verify", takes: "COMMAND", description: "Set the check that changes must pass", run: setVerify },
+  { name: "diff", description: "Show uncommitted changes", run: showDiff },
+  { name: "undo", description: "Take back the last request's changes", run: (desk) => restore(desk, "undo") },
+  { name: "redo", description: "Restore what /undo took back", run: (desk) => restore(desk, "redo") },
+  { name: "compact", description: "Summarise the conversation now", run: compact },
+  { name: "context", description: "Show where the tokens go", anyTime: true, run: showContext },
+  { name: "usage", description: "Show the tokens used so far", anyTime: true, run: showUsage },
+  { name: "new", description: "Start a new conversation", run: newSession },
+  { name: "resume", takes: "ID", description: "Return to an earlier conversation", run: resumeSession },
+  { name: "fork", description: "Go on in a copy of this conversation", run: forkSession },
+  { name: "jobs", description: "List background commands", anyTime: true, run: showJobs },
+  { name: "mcp", description: "List MCP servers and their tools", anyTime: true, run: showServers },
+  { name: "init", description: "Draft AGENTS.md", run: (desk) => request(desk, INIT_REQUEST) },
+  { name: "review", takes: "WHAT", description: "Review the uncommitted changes", run: review },
+  { name: "quit", description: "Leave", anyTime: true, run: (desk) => desk.leave() },
+];
+
+/** The built-in commands, then those of Markdown files and skills, which cannot replace them. */
+export function slashCommands(app: App): SlashCommand[] {
+  const added = app.extensions.commands().filter(({ name }) => !BUILT_IN.some((command) => command.name === name));
+  return [
+    ...BUILT_IN,
+    ...added.map(
+      ({ name, description, expand }): SlashCommand => ({
+        name,
+        description,
+        run: (desk, argument) => request(desk, expand(argument)),
+      }),
+    ),
+  ];
+}
+
+function review(desk: Desk, subject: string): Promise<void> {
+  return request(
+    desk,
+    `Review ${subject || "the uncommitted changes (git status, git diff HEAD)"}. Change nothing. ` +
+      "List real faults, worst first, each with its file and line and why it is wrong. If there are none, say so.",
+  );
+}
+
+function showHelp({ app, ui }: Desk): void {
+  const commands = slashCommands(app).map(({ name, takes, description }): [string, string] => [
+    `/${safeLine(name)}${takes ? ` [${takes}]` : ""}`,
+    safeLine(description),
+  ]);
+  ui.section(definitions([...commands, ["", ""], ...KEYS], ui.screen.width));
+}

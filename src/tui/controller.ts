@@ -1,0 +1,137 @@
+import type { App } from "../cli/app-types.js";
+import { CinchError, toCinchError } from "../core/errors.js";
+import { hasRequests } from "./commands/sessions.js";
+import { slashCommands } from "./commands/table.js";
+import type { Desk, SlashCommand } from "./desk.js";
+import { errorRows } from "./endings.js";
+import { request, takeUpSession } from "./request.js";
+import { runShell } from "./shell.js";
+import { statusRow } from "./status.js";
+import { createTranscript, type Transcript } from "./transcript.js";
+import type { Ui } from "./ui.js";
+
+/** Does what the user sends, one thing at a time. */
+export interface Controller {
+  readonly app: App;
+  readonly transcript: Transcript;
+  readonly isBusy: boolean;
+  commands(): SlashCommand[];
+  submit(text: string): void;
+  /** Stops the work in hand. What was queued behind it returns to the draft. */
+  interrupt(): void;
+  /** The user is writing a request, so the model can be made ready for it. */
+  warm(): void;
+  togglePreviews(): Promise<void>;
+  report(error: unknown): void;
+  status(): string;
+  queued(): readonly string[];
+  /** Ends the work in hand, and says how to come back. */
+  close(): Promise<void>;
+}
+
+/** A path such as `/etc/hosts` is the start of a request, not a command. */
+const SLASH_COMMAND = /^\/([^\s/]+)(?:\s+(.*))?$/s;
+
+export function createController(app: App, ui: Ui, outer: Pick<Desk, "ring" | "leave">): Controller {
+  const transcript = createTranscript(ui, app.settings.showReasoning ?? true);
+  const closing = new AbortController();
+  const queue: string[] = [];
+  let current: { stop: AbortController; ended: Promise<void> } | undefined;
+  let isWarm = false;
+  let approvalBefore = app.settings.approval;
+  let status: { row: string; width: number } | undefined;
+
+  app.subscribe((event) => {
+    if (event.type !== "delta" && event.type !== "progress") status = undefined;
+    transcript.handle(event);
+  });
+
+  function report(error: unknown): void {
+    ui.section(errorRows(toCinchError(error), ui.screen.width));
+  }
+
+  function deskFor(signal: AbortSignal): Desk {
+    return { app, ui, transcript, signal, ...outer };
+  }
+
+  function findCommand(text: string): SlashCommand | undefined {
+    const name = SLASH_COMMAND.exec(text)?.[1];
+    return name === undefined ? undefined : slashCommands(app).find((command) => command.name === name);
+  }
+
+  async function perform(desk: Desk, text: string): Promise<void> {
+    transcript.echo(text);
+    if (/^!\s*\S/.test(text)) return runShell(desk, text.slice(1).trim());
+    const [, name, argument = ""] = SLASH_COMMAND.exec(text) ?? [];
+    if (name === undefined) return request(desk, text);
+    const command = findCommand(text);
+    if (!command) throw new CinchError("usage", `There is no command /${name}.`, { fix: "/help lists them." });
+    await command.run(desk, argument);
+  }
+
+  function begin(work: (desk: Desk) => Promise<void>): void {
+    const stop = new AbortController();
+    const ended = ui
+      .busy("Working", () => work(deskFor(stop.signal)))
+      .catch((error: unknown) => (stop.signal.aborted ? ui.say("Interrupted.") : report(error)))
+      .then(() => {
+        current = undefined;
+        status = undefined;
+        isWarm = false;
+        const next = queue.shift();
+        if (next !== undefined) begin((desk) => perform(desk, next));
+      });
+    current = { stop, ended };
+  }
+
+  const controller: Controller = {
+    app,
+    transcript,
+    report,
+    get isBusy() {
+      return current !== undefined;
+    },
+    commands: () => slashCommands(app),
+    queued: () => queue,
+    submit(text) {
+      const isForModel = !text.startsWith("!") && !SLASH_COMMAND.test(text);
+      if (!current) begin((desk) => perform(desk, text));
+      else if (findCommand(text)?.anyTime) perform(deskFor(closing.signal), text).catch(report);
+      else if (isForModel && app.session.status === "running" && !current.stop.signal.aborted) {
+        app.session.steer(text);
+      } else queue.push(text);
+    },
+    interrupt() {
+      if (queue.length > 0) ui.draft.text = [...queue.splice(0), ui.draft.text].filter(Boolean).join("\n");
+      current?.stop.abort();
+    },
+    warm() {
+      if (isWarm || current) return;
+      isWarm = true;
+      // A fault here is the request's to report.
+      app.session.warm({ signal: closing.signal }).catch(() => {});
+    },
+    async togglePreviews() {
+      const { approval } = app.settings;
+      const before = approvalBefore === "untrusted" ? undefined : approvalBefore;
+      approvalBefore = approval;
+      await app.change({ approval: approval === "untrusted" ? (before ?? "on-request") : "untrusted" });
+      status = undefined;
+      ui.screen.refresh();
+    },
+    status() {
+      const { width } = ui.screen;
+      // Counting the context reads the whole conversation, which is too much for every frame.
+      if (status?.width !== width) status = { width, row: statusRow(app, transcript.pace, width) };
+      return status.row;
+    },
+    async close() {
+      closing.abort();
+      controller.interrupt();
+      await current?.ended;
+      if (hasRequests({ app })) ui.say(`To go on: cinch --resume ${app.session.id}`);
+    },
+  };
+  if (hasRequests({ app })) begin(takeUpSession);
+  return controller;
+}

@@ -1,0 +1,54 @@
+import type { Check, Limit, Outcome } from "../core/outcome.js";
+import { count } from "../core/text.js";
+import { duration, hang, MARGIN, safe, safeLine } from "./layout.js";
+import { bold, dim, green, red, yellow } from "./style.js";
+
+const FILES_NAMED = 6;
+const WORTH_TIMING_MS = 5000;
+
+const ADVICE: Record<Limit, string> = {
+  maxTurns: "Say “go on” to continue, or raise --max-turns.",
+  maxTokens: "Say “go on” to continue, or raise --max-tokens.",
+  maxToolCalls: "Say “go on” to continue, or raise --max-tool-calls.",
+  maxWallMs: "Say “go on” to continue, or raise --max-time.",
+  completion: "Give it a hint, or take the changes back with /undo.",
+  stall: "Try a smaller step, or another model with /model.",
+};
+
+export function errorRows({ message, fix }: { message: string; fix?: string }, width: number): string[] {
+  return [...hang(`${red("✗")} `, red(safe(message)), width), ...(fix ? hang(MARGIN, safe(fix), width) : [])];
+}
+
+/** How a request ended, what it changed, and whether that was checked. A plain quick answer needs nothing. */
+export function endingRows(outcome: Outcome, width: number, elapsedMs = 0): string[] {
+  const { changed, check } = outcome;
+  const named = changed.slice(0, FILES_NAMED).map(safeLine).join(", ");
+  const more = changed.length > FILES_NAMED ? ` and ${count(changed.length - FILES_NAMED, "other file")}` : "";
+  const facts = [
+    changed.length > 0 && dim(`Changed ${named}${more}`),
+    check ? verdict(check) : changed.length > 0 && dim("not verified"),
+    elapsedMs >= WORTH_TIMING_MS && dim(duration(elapsedMs)),
+  ].filter(Boolean);
+  return [...statusRows(outcome, width), ...(facts.length > 0 ? hang(MARGIN, facts.join(dim(" · ")), width) : [])];
+}
+
+function verdict({ name, passed }: Check): string {
+  return passed ? green(`${safeLine(name)} passed`) : red(`${safeLine(name)} failed`);
+}
+
+function statusRows(outcome: Outcome, width: number): string[] {
+  switch (outcome.status) {
+    case "failed":
+      return errorRows(outcome.error, width);
+    case "incomplete":
+      return [
+        ...hang(`${yellow("!")} `, `${bold("Not finished.")} ${safe(outcome.reason)}`, width),
+        ...hang(MARGIN, dim(ADVICE[outcome.limit]), width),
+      ];
+    case "cancelled":
+      return [`${yellow("!")} Interrupted.`];
+    case "done":
+    case "suspended":
+      return [];
+  }
+}

@@ -1,0 +1,52 @@
+import type { Outcome } from "../core/outcome.js";
+import { answerAsk } from "./asks.js";
+import type { Desk } from "./desk.js";
+import { chooseByKey } from "./dialogs.js";
+import { endingRows } from "./endings.js";
+
+const LONG_RUN_MS = 10_000;
+
+/** Sends a request and sees it through. In plan mode, it then offers to carry the plan out. */
+export async function request(desk: Desk, text: string): Promise<void> {
+  const { app, ui, signal } = desk;
+  const outcome = await seeThrough(desk, () => app.session.send(text, { signal }));
+  if (!app.planning || outcome.status !== "done") return;
+  const choices = [
+    { key: "y", label: "yes, go ahead", value: true },
+    { key: "n", label: "keep planning", value: false },
+  ];
+  if (!(await chooseByKey(ui, "Carry out this plan?", choices, signal))) return;
+  app.planning = false;
+  desk.transcript.echo("Carry out the plan.");
+  await request(desk, "Carry out the plan.");
+}
+
+/** Shows the open session's past, and puts any question that it was left waiting on. */
+export async function takeUpSession(desk: Desk): Promise<void> {
+  const { app, transcript, signal } = desk;
+  transcript.replay(app.session.history());
+  if (app.session.asks.length > 0) await seeThrough(desk, () => app.session.resume({ signal }));
+}
+
+async function seeThrough(desk: Desk, begin: () => Promise<Outcome>): Promise<Outcome> {
+  const { app, ui, transcript, signal } = desk;
+  let startedAt = performance.now();
+  let outcome = await begin().finally(transcript.settle);
+  while (outcome.status === "suspended" && outcome.asks[0]) {
+    const [ask] = outcome.asks;
+    const askedAt = performance.now();
+    desk.ring();
+    const answer = await answerAsk(ui, ask, signal);
+    startedAt += performance.now() - askedAt;
+    // Without an answer the run is cancelled, which gives its open calls their results.
+    const next =
+      answer === undefined
+        ? app.session.resume({ signal: AbortSignal.abort() })
+        : app.session.answer(ask.id, answer, { signal });
+    outcome = await next.finally(transcript.settle);
+  }
+  const elapsedMs = performance.now() - startedAt;
+  ui.section(endingRows(outcome, ui.screen.width, elapsedMs));
+  if (elapsedMs >= LONG_RUN_MS && outcome.status !== "cancelled") desk.ring();
+  return outcome;
+}
