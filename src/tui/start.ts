@@ -19,7 +19,7 @@ const LEAVING_WORDS = /^(quit|\/?exit)$/i;
 /** Opens the app with `openApp`, runs the interface until the user leaves, and resolves to the exit code. */
 export async function startInterface(options: AppOptions, firstRequest?: string): Promise<number> {
   const { host } = options;
-  const historyFile = join(host.dataFolder, "history.jsonl");
+  const historyFile = join(host.dataFolder, "history.ndjson");
   const history: string[] = [];
   /** Sent before the app had opened. */
   const early = firstRequest?.trim() ? [firstRequest.trim()] : [];
