@@ -4,6 +4,8 @@ import { bold, cyan, dim, hasColour, italic, struck, underline } from "../style.
 
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: " ", "#39": "'", "#x27": "'" };
 
+const DEEPEST_NESTING = 4;
+
 export function decodeEntities(text: string): string {
   return text.replace(/&(#?\w{2,4});/g, (entity, name: string) => ENTITIES[name] ?? entity);
 }
@@ -45,6 +47,8 @@ function renderToken(token: MarkedToken): string {
 export function missingClosers(source: string): string {
   const open: string[] = [];
   for (const { 0: mark, index } of source.matchAll(/\\.|`+|\*+|~~|\]\(|[[\])]/g)) {
+    // Marks that pile up like this are not Markdown, and waiting for them to close would only cost time.
+    if (open.length > DEEPEST_NESTING) return "";
     const innermost = open.at(-1);
     if (mark === innermost) open.pop();
     else if (innermost?.startsWith("`")) continue;
