@@ -37,12 +37,15 @@ export function createController(app: App, ui: Ui, outer: Pick<Desk, "ring" | "l
   const closing = new AbortController();
   const queue: string[] = [];
   let current: { stop: AbortController; ended: Promise<void> } | undefined;
+  let canSteer = false;
   let isWarm = false;
   let approvalBefore = app.settings.approval;
   let status: { row: string; width: number } | undefined;
 
   app.subscribe((event) => {
     if (event.type !== "delta" && event.type !== "progress") status = undefined;
+    if (!event.via && (event.type === "request" || event.type === "answer")) canSteer = true;
+    if (!event.via && event.type === "outcome") canSteer = false;
     transcript.handle(event);
   });
 
@@ -76,6 +79,7 @@ export function createController(app: App, ui: Ui, outer: Pick<Desk, "ring" | "l
       .catch((error: unknown) => (stop.signal.aborted ? ui.say("Interrupted.") : report(error)))
       .then(() => {
         current = undefined;
+        canSteer = false;
         status = undefined;
         isWarm = false;
         const next = queue.shift();
@@ -97,7 +101,7 @@ export function createController(app: App, ui: Ui, outer: Pick<Desk, "ring" | "l
       const isForModel = !text.startsWith("!") && !SLASH_COMMAND.test(text);
       if (!current) begin((desk) => perform(desk, text));
       else if (findCommand(text)?.anyTime) perform(deskFor(closing.signal), text).catch(report);
-      else if (isForModel && app.session.status === "running" && !current.stop.signal.aborted) {
+      else if (isForModel && canSteer && !current.stop.signal.aborted) {
         app.session.steer(text);
       } else queue.push(text);
     },

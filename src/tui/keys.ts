@@ -1,4 +1,5 @@
 import { type KeyId, matchesKey } from "@earendil-works/pi-tui/dist/keys.js";
+import { EXIT } from "../cli/exit-codes.js";
 import type { Host } from "../cli/host.js";
 import type { Controller } from "./controller.js";
 import { pick } from "./dialogs.js";
@@ -61,7 +62,7 @@ export async function handleKey(data: string, keyboard: Keyboard): Promise<void>
 }
 
 function cancel({ ui, controller, isRepeat, leave }: Keyboard): void {
-  if (!controller || isRepeat) leave(130);
+  if (!controller || isRepeat) leave(EXIT.cancelled);
   else if (controller.isBusy) controller.interrupt();
   else if (ui.draft.text) {
     ui.draft.remember(ui.draft.text);

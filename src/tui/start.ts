@@ -1,5 +1,6 @@
 import { join, sep } from "node:path";
 import type { App, AppOptions } from "../cli/app-types.js";
+import { EXIT } from "../cli/exit-codes.js";
 import type { Host } from "../cli/host.js";
 import { messageOf } from "../core/errors.js";
 import { createCompletions } from "./completion.js";
@@ -81,8 +82,8 @@ export async function startInterface(options: AppOptions, firstRequest?: string)
   };
   const folder = `${host.cwd}${sep}`.startsWith(host.home + sep) ? `~${host.cwd.slice(host.home.length)}` : host.cwd;
   ui.section([clip(`${MARGIN}${bold("cinch")} ${dim(safeLine(folder))}`, ui.screen.width)]);
-  const terminal = takeTerminal(ui.screen, { key: onKey, lost: leave });
-  options.signal?.addEventListener("abort", () => leave(130));
+  const terminal = takeTerminal(ui.screen, { key: onKey, lost: () => leave(EXIT.cancelled) });
+  options.signal?.addEventListener("abort", () => leave(EXIT.cancelled));
   keepingHistory(() => history.push(...readHistory(historyFile)));
   for (const text of history.slice(-100)) scene.draft.remember(text);
 

@@ -11,17 +11,14 @@ export interface Terminal {
 
 const BRACKETED_PASTE_ON = "\x1b[?2004h";
 const BRACKETED_PASTE_OFF = "\x1b[?2004l";
-const ENDING_SIGNALS = ["SIGTERM", "SIGHUP"] as const;
 
 /** Takes over the keyboard. A paste reaches `key` whole, inside its brackets. */
-export function takeTerminal(screen: Screen, on: { key(data: string): void; lost(exitCode: number): void }): Terminal {
+export function takeTerminal(screen: Screen, on: { key(data: string): void; lost(): void }): Terminal {
   const { stdin, stdout } = process;
   const keys = new StdinBuffer();
   keys.on("data", on.key);
   keys.on("paste", (text) => on.key(PASTE_START + text + PASTE_END));
   const read = (text: string): void => keys.process(text);
-  const hangUp = (): void => on.lost(129);
-  const end = (signal: NodeJS.Signals): void => on.lost(signal === "SIGTERM" ? 143 : 129);
   let isReleased = false;
 
   function take(): void {
@@ -43,14 +40,12 @@ export function takeTerminal(screen: Screen, on: { key(data: string): void; lost
     keys.destroy();
     stdout.off("resize", screen.paint);
     process.off("exit", release).off("uncaughtExceptionMonitor", release);
-    for (const signal of ENDING_SIGNALS) process.off(signal, end);
   }
 
-  // These stay after release: a terminal that has gone away fails every later write too.
-  stdin.on("error", hangUp).on("end", hangUp);
-  stdout.on("error", hangUp).on("resize", screen.paint);
+  stdin.on("error", on.lost).on("end", on.lost);
+  stdout.on("resize", screen.paint);
+  // The monitor runs before a crash is reported, so the report is not erased with the live area.
   process.on("exit", release).on("uncaughtExceptionMonitor", release);
-  for (const signal of ENDING_SIGNALS) process.on(signal, end);
   take();
   return {
     async lend(use) {

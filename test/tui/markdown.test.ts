@@ -15,7 +15,11 @@ function styledRows(text, width = 60) {
 const rows = (text, width = 60) => styledRows(text, width).map(stripVTControlCharacters);
 
 test.each([
-  ["headings and emphasis", "# Title\nSome **bold**, *slanted* and ~~gone~~.", ["  Title", "  Some bold, slanted and gone."]],
+  [
+    "headings and emphasis",
+    "# Title\nSome **bold**, *slanted* and ~~gone~~.",
+    ["  Title", "  Some bold, slanted and gone."],
+  ],
   ["emphasis across lines", "**one\ntwo** three", ["  one", "  two three"]],
   ["nested lists", "1. one\n   - inner\n2. two\n\n   more", ["  1. one", "     ◦ inner", "  2. two", "", "     more"]],
   ["task lists", "- [x] done\n- [ ] open", ["  ✓ done", "  ○ open"]],
@@ -25,7 +29,11 @@ test.each([
   ["tables", "| a | n |\n|---|--:|\n| **x** | 100 |", ["  a     n", "  ──  ───", "  x   100"]],
   ["a bar that is no table", "run a | b\nthen stop", ["  run a | b", "  then stop"]],
   ["links, with their address", "[docs](https://example.com)", ["  docs (https://example.com)"]],
-  ["names and arithmetic", "__init__ and snake_case_name, 2 * 3 * 4, a<b>", ["  __init__ and snake_case_name, 2 * 3 * 4, a<b>"]],
+  [
+    "names and arithmetic",
+    "__init__ and snake_case_name, 2 * 3 * 4, a<b>",
+    ["  __init__ and snake_case_name, 2 * 3 * 4, a<b>"],
+  ],
   ["CRLF", "# A\r\n\r\n- b\r\n", ["  A", "", "  • b"]],
   ["control codes", "a\x1b[2Jb \u202ec &#27;", ["  a\\x1b[2Jb \\u202ec &#27;"]],
 ])("draws %s", (_name, source, expected) => {
@@ -54,7 +62,8 @@ test("a long paragraph is printed as it comes, and wraps as if it had come whole
 });
 
 test("a preview shows no half-arrived marks", () => {
-  const source = "## Head\nA **bold word** and ~~old~~ [link](http://a.b).\n```js\nlet a\n```\n| a | b |\n|--|--|\n| 1 | 2 |\n";
+  const source =
+    "## Head\nA **bold word** and ~~old~~ [link](http://a.b).\n```js\nlet a\n```\n| a | b |\n|--|--|\n| 1 | 2 |\n";
   const stream = createMarkdownStream(() => 60);
   for (const character of source) {
     stream.push(character);

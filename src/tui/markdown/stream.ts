@@ -73,7 +73,7 @@ export function createMarkdownStream(width: () => number): MarkdownStream {
     preview() {
       const copy = structuredClone({ ...state, width: width() });
       // Marks that have only half arrived would flash on the screen.
-      copy.line = copy.line.replace(copy.fence ? /^\s*`+$/ : /^#+$|(?<![*`])[*`]{1,3}$/, "");
+      copy.line = copy.line.replace(copy.fence ? /^\s*`+$/ : /^#+ *$|(?<![*`])[*`]{1,3}$/, "");
       if (!copy.fence) copy.line = copy.line.trimEnd() + missingClosers((copy.prose?.source ?? "") + copy.line);
       if ((copy.header ?? copy.line).startsWith("|") && !copy.table) return [];
       return finish(copy);
