@@ -2,6 +2,7 @@ import { open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { buildGgufHeader, GGMLQuantizationType, type GGUFTypedMetadata, GGUFValueType } from "@huggingface/gguf";
 import * as v from "valibot";
+import { isWeightsFile } from "../model-name.js";
 import { bertRecipe } from "./bert.js";
 import { llamaRecipe } from "./llama.js";
 import { Q8_BLOCK_BYTES, Q8_BLOCK_VALUES, quantize, WEIGHT_TYPES } from "./numbers.js";
@@ -64,10 +65,6 @@ export async function convertToGguf(folder: string, output: string, options: Con
     await file.close();
     await rm(unfinished, { force: true });
   }
-}
-
-export function isWeightsFile(path: string): boolean {
-  return /^model(-\d+-of-\d+)?\.safetensors$/.test(path);
 }
 
 async function planTensors(folder: string, recipe: Recipe): Promise<OutputTensor[]> {
