@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { CinchError } from "../core/errors.js";
 import type { Embedder, Model, ModelTraits, Sampling, ThinkLevel } from "../core/model.js";
+import { oneAtATime } from "../models/one-at-a-time.js";
 import { loadWeights } from "./binding.js";
 import type { Chat } from "./generate.js";
-import { oneAtATime } from "./one-at-a-time.js";
 
 export interface EmbeddedEmbedderOptions {
   /** The folder whose `node_modules` holds `node-llama-cpp`. Without it, the package is imported by name. */

@@ -1,0 +1,34 @@
+import type { Settings } from "../config/settings.js";
+import { CinchError } from "../core/errors.js";
+import type { Embedder } from "../core/model.js";
+import { ollamaEmbedder, openaiEmbedder } from "../models/embedders.js";
+import { subprocessEmbedder } from "../retrieval/subprocess-embedder.js";
+import type { Host } from "./host.js";
+import { resolveProvider } from "./providers.js";
+
+/** The embedder that `[embedding]` describes. Without that table, no text leaves the machine. */
+export async function chooseEmbedder(settings: Settings, host: Host, signal?: AbortSignal): Promise<Embedder> {
+  const { provider, model, baseUrl, command } = settings.embedding ?? {};
+  const implied = command ? "subprocess" : baseUrl ? (/\/v1\/?$/.test(baseUrl) ? "openai-chat" : "ollama") : "embedded";
+  const name = provider ?? implied;
+  const needs = (key: string, example: string): CinchError =>
+    new CinchError("config", `The embedder "${name}" needs a ${key}.`, {
+      fix: `Set it under [embedding] in config.toml, such as ${key} = ${example}.`,
+    });
+
+  if (name.toLowerCase() === "embedded") {
+    return (await import("./embedded-model.js")).embeddingModel(settings, host, signal);
+  }
+  if (name.toLowerCase() === "subprocess") {
+    if (!command) throw needs("command", '["./embedder"]');
+    return subprocessEmbedder(command, { cwd: host.root, env: host.env });
+  }
+  const { protocol, options } = resolveProvider(name, baseUrl, settings, host);
+  if (protocol === "anthropic") {
+    throw new CinchError("config", `The provider "${name}" offers no embeddings.`, {
+      fix: "Under [embedding], use embedded, ollama, subprocess or an OpenAI-compatible provider.",
+    });
+  }
+  if (!model) throw needs("model", protocol === "ollama" ? '"all-minilm"' : '"text-embedding-3-small"');
+  return (protocol === "ollama" ? ollamaEmbedder : openaiEmbedder)(model, options);
+}
