@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CinchError } from "../core/errors.js";
 import { KNOWN_MODELS, type KnownModel, knownModel } from "./catalog.js";
@@ -43,7 +43,7 @@ export function parseModelName(given: string, where: { cwd: string; home: string
     where.cwd,
     name.replace(/^~(?=[\\/])/, () => where.home),
   );
-  const entry = known ? undefined : statSync(path, { throwIfNoEntry: false });
+  const entry = !known && existsSync(path) ? statSync(path) : undefined;
   if (entry?.isFile()) return { kind: "gguf", name: path, path };
   if (entry?.isDirectory()) {
     const stamps = readdirSync(path).map((file) => statSync(join(path, file), { throwIfNoEntry: false })?.mtimeMs);

@@ -16,7 +16,7 @@ async function convert(files: Files) {
 
 function expectClose(actual: Float32Array, expected: ArrayLike<number>) {
   expect(actual.length).toBe(expected.length);
-  expect(actual.reduce((worst, value, at) => Math.max(worst, Math.abs(value - expected[at]!)), 0)).toBeLessThan(0.005);
+  expect(actual.reduce((worst, value, at) => Math.max(worst, Math.abs(value - expected[at])), 0)).toBeLessThan(0.005);
 }
 
 test("every 16-bit float survives a round trip, and a tie goes to the even one", () => {
@@ -38,7 +38,7 @@ test("a quantized value is within half a step of the original", () => {
   const holds = fc.property(block, (values) => {
     const step = Math.max(...values.map(Math.abs)) / 127;
     const bytes = quantize(values, new Int8Array(34));
-    return values.every((value, at) => Math.abs(bytes[at + 2]! * step - value) <= step * 0.501 + 1e-30);
+    return values.every((value, at) => Math.abs(bytes[at + 2] * step - value) <= step * 0.501 + 1e-30);
   });
   fc.assert(holds, { seed: 1, numRuns: 300 });
 });
@@ -58,7 +58,7 @@ test.each(["BF16", "F16", "F32"])("converts %s weights", async (dtype) => {
 test("interleaves the halves of each query and key head, and no others", async () => {
   const model = await convert(tinyLlama());
   const reordered = (rows: number) =>
-    Array.from({ length: rows }, (_, row) => row - (row % 8) + [0, 4, 1, 5, 2, 6, 3, 7][row % 8]!).flatMap((row) => [
+    Array.from({ length: rows }, (_, row) => row - (row % 8) + [0, 4, 1, 5, 2, 6, 3, 7][row % 8]).flatMap((row) => [
       ...tensor(rows, 32).values.subarray(row * 32, row * 32 + 32),
     ]);
   expectClose(await model.values("blk.0.attn_q.weight"), reordered(32));
@@ -101,7 +101,7 @@ test("scores a SentencePiece vocabulary by its merges", async () => {
     tinyLlama({}, { model: { type: "BPE", byte_fallback: true, vocab, merges: ["a b", "b a"] } }),
   );
   const scores = metadata["tokenizer.ggml.scores"] as number[];
-  expect(scores[4]).toBeGreaterThan(scores[3]!);
+  expect(scores[4]).toBeGreaterThan(scores[3]);
   expect(metadata).toMatchObject({
     "tokenizer.ggml.model": "llama",
     "tokenizer.ggml.token_type": [6, 1, 1, 1, 1, 3, 5, 5],

@@ -62,7 +62,7 @@ test("a later step reads only what is new", async () => {
     messages: [{ role: "user", text: "Hi" }, first.message, { role: "user", text: "More" }],
   });
   expect(usage.cachedTokens).toBe(first.usage.inputTokens + first.usage.outputTokens);
-  expect(seen.read).toBe(usage.inputTokens - usage.cachedTokens! + usage.outputTokens);
+  expect(seen.read).toBe(usage.inputTokens - usage.cachedTokens + usage.outputTokens);
 });
 
 test("a warm-up fills the cache and writes nothing", async () => {

@@ -6,7 +6,9 @@ const CHATML =
   "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}" +
   "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}";
 
-export const seen = { loads: 0, disposals: 0, read: 0, evaluations: [] };
+// The test runner and Node each load this module, so what it records is kept where both find it.
+globalThis.fakeEngine ??= { loads: 0, disposals: 0, read: 0, evaluations: [] };
+export const seen = globalThis.fakeEngine;
 
 export const vocabulary = {
   tokens: { bos: 256, bosString: "<s>", eosString: "<|im_end|>", shouldPrependBosToken: false },

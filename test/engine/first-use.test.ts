@@ -83,7 +83,7 @@ test("safetensors are converted once, even by two at a time, and only the result
   expect(bars).toEqual(["Downloading owner/tiny", "Converting tiny to Q8_0"]);
   expect(await listEmbedded(host)).toMatchObject([{ provider: "embedded", name: "owner/tiny", contextWindow: 512 }]);
   const [stored] = storedModels(join(host.dataFolder, "models"));
-  expect(readdirSync(dirname(stored!.file))).toEqual(["model-Q8_0.gguf", "model.json"]);
+  expect(readdirSync(dirname(stored.file))).toEqual(["model-Q8_0.gguf", "model.json"]);
 });
 
 test("another architecture is refused before its weights are downloaded", async () => {

@@ -8,7 +8,7 @@ function matcher(schema: Record<string, unknown>) {
   const rules = new Map(lines.map((line) => line.split(" ::= ") as [string, string]));
   function expand(name: string, within: string[]): string {
     if (within.filter((outer) => outer === name).length >= 2) return "(?!)";
-    const body = rules.get(name)!.replace(/"(?:\\.|[^"])*"|\[(?:\\.|[^\]])*\]|\{[\d,]+\}|[a-z]\w*|[ (]/g, (token) => {
+    const body = rules.get(name).replace(/"(?:\\.|[^"])*"|\[(?:\\.|[^\]])*\]|\{[\d,]+\}|[a-z]\w*|[ (]/g, (token) => {
       if (token[0] === '"') return `(?:${JSON.parse(token).replace(/[^\w]/g, "\\$&")})`;
       if (/^[a-z]/.test(token)) return expand(token, [...within, name]);
       return { " ": "", "(": "(?:" }[token] ?? token;

@@ -7,7 +7,7 @@ export async function readGguf(file: string) {
   const tensors = new Map(tensorInfos.map((tensor) => [tensor.name, tensor]));
 
   async function bytes(name: string) {
-    const { shape, dtype, offset } = tensors.get(name)!;
+    const { shape, dtype, offset } = tensors.get(name);
     const count = Number(shape.reduce((product, size) => product * size));
     const buffer = Buffer.alloc(dtype === GGMLQuantizationType.Q8_0 ? (count / 32) * 34 : count * 4);
     const handle = await open(file);
@@ -18,7 +18,7 @@ export async function readGguf(file: string) {
 
   async function values(name: string) {
     const buffer = await bytes(name);
-    if (tensors.get(name)!.dtype === GGMLQuantizationType.F32) return new Float32Array(buffer.buffer);
+    if (tensors.get(name).dtype === GGMLQuantizationType.F32) return new Float32Array(buffer.buffer);
     const result = new Float32Array((buffer.length / 34) * 32);
     for (let block = 0; block * 34 < buffer.length; block++) {
       const scale = fromHalf(buffer.readUInt16LE(block * 34));
