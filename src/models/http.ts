@@ -1,4 +1,5 @@
 import type { Agent, ClientRequest, IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { LookupFunction } from "node:net";
 import { CinchError, messageOf, systemCode } from "../core/errors.js";
 
 export interface NetworkOptions {
@@ -15,6 +16,8 @@ export interface HttpRequest extends NetworkOptions {
   signal?: AbortSignal;
   /** A redirect that is not followed is returned as the response. The default is `follow`. */
   redirects?: "follow" | "same-origin" | "manual";
+  /** Resolves the host of a direct connection, in place of the system's resolver. */
+  lookup?: LookupFunction;
 }
 
 export interface HttpResponse {
@@ -111,10 +114,11 @@ function redirectOf({ url, status, headers }: HttpResponse, request: HttpRequest
 }
 
 async function exchange(url: URL, request: HttpRequest): Promise<HttpResponse> {
-  const { method = "GET", body, signal, debug } = request;
+  const { method = "GET", body, signal, debug, lookup } = request;
   const headers = { "user-agent": "cinch", ...request.headers };
   const proxy = request.proxy?.(url.href);
-  const agent = proxy ? await proxyAgent(proxy, url) : undefined;
+  // A pooled connection would skip the caller's lookup.
+  const agent = proxy ? await proxyAgent(proxy, url) : lookup && false;
   // TLS takes a while to load, and a local server never needs it.
   const transport = process.getBuiltinModule(url.protocol === "https:" ? "node:https" : "node:http");
   debug?.(describe(method, url, headers, body));
@@ -123,7 +127,7 @@ async function exchange(url: URL, request: HttpRequest): Promise<HttpResponse> {
     let outgoing: ClientRequest | undefined;
     try {
       const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
-        outgoing = transport.request(url, { method, headers, agent, signal }, resolve).on("error", reject);
+        outgoing = transport.request(url, { method, headers, agent, signal, lookup }, resolve).on("error", reject);
         limitConnecting(outgoing).end(body);
       });
       debug?.(`< ${incoming.statusCode} ${shown(url)}`);
