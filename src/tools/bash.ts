@@ -1,6 +1,6 @@
 import type { Tool } from "../core/tool.js";
 import type { CommandResult } from "../core/workspace.js";
-import { commandResult } from "./command-result.js";
+import { commandResult, exitNote } from "./command-result.js";
 import { defineTool } from "./define.js";
 
 interface BashInput {
@@ -42,6 +42,6 @@ function ending({ status, exitCode, jobId }: CommandResult, timeout: number | un
   if (status === "timed-out") return `Timed out after ${timeout} s and was ended.`;
   if (status === "cancelled") return "Cancelled.";
   if (status === "running") return `Still running as job ${jobId}.`;
-  const parts = [exitCode && `Exit code ${exitCode}.`, jobId && `What it started still runs as job ${jobId}.`];
+  const parts = [exitCode && exitNote(exitCode), jobId && `What it started still runs as job ${jobId}.`];
   return parts.filter(Boolean).join(" ") || undefined;
 }

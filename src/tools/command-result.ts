@@ -1,3 +1,4 @@
+import { constants } from "node:os";
 import type { ToolResult } from "../core/tool.js";
 import type { CommandResult } from "../core/workspace.js";
 
@@ -19,6 +20,12 @@ export function commandResult(command: string, result: CommandResult, ending: st
       exitCode,
     },
   };
+}
+
+/** A program that crashes prints nothing, so the signal is the only clue. */
+export function exitNote(code = 0): string {
+  const signal = Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0];
+  return signal ? `Exit code ${code} (${signal}).` : `Exit code ${code}.`;
 }
 
 /** Names that are separated by NUL, or text in an old encoding, stay below this share. */

@@ -1,6 +1,6 @@
 import type { Tool } from "../core/tool.js";
 import type { CommandResult } from "../core/workspace.js";
-import { commandResult } from "./command-result.js";
+import { commandResult, exitNote } from "./command-result.js";
 import { defineTool } from "./define.js";
 
 interface JobInput {
@@ -10,7 +10,7 @@ interface JobInput {
 
 const ENDINGS: Record<CommandResult["status"], (result: CommandResult) => string> = {
   running: ({ output }) => (output ? "Still running." : "Still running, with no new output."),
-  exited: ({ exitCode }) => `Exit code ${exitCode}.`,
+  exited: ({ exitCode }) => exitNote(exitCode),
   cancelled: () => "Stopped.",
   "timed-out": () => "Timed out and was ended.",
 };

@@ -17,9 +17,9 @@ const ISOLATION = [
  * that the shell started. Inside the namespace, `kill -0 -1` asks whether there is any other process.
  */
 const SUPERVISOR = `
-"$@" 3>&- 4>&-
-code=$?
 exec 2>/dev/null
+(exec "$@" 2>&1 3>&- 4>&-)
+code=$?
 if kill -0 -1; then echo "$code+" >&3; sleep 0.02; else echo "$code" >&3; fi
 while kill -0 -1; do sleep 0.2; done
 exit $code`;
