@@ -1,0 +1,98 @@
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { workspaceFor } from "../batch/confined.js";
+import { isModelLost } from "../batch/model-lost.js";
+import { openApp } from "../cli/app.js";
+import { explain } from "../core/errors.js";
+import { type Model, withStream } from "../core/model.js";
+import type { Outcome } from "../core/outcome.js";
+import type { SessionEvent } from "../session/types.js";
+import type { Bench } from "./check.js";
+import type { Attempt } from "./results.js";
+import { withScratch } from "./scratch.js";
+import type { EvalTask } from "./task.js";
+
+/** Works on a task in `project`, and leaves its records in `records`. */
+export type Contestant = (task: EvalTask, folders: { project: string; records: string }) => Promise<Attempt>;
+
+/** The model, with each reply written down as the server sent it, before any repair. */
+function recorded(model: Model, file: string): Model {
+  let replies = 0;
+  return withStream(model, async function* (request, signal) {
+    appendFileSync(file, `\n--- reply ${++replies}\n`);
+    for await (const event of model.stream(request, signal)) {
+      if (event.type === "delta") appendFileSync(file, event.text);
+      if (event.type === "reply") {
+        for (const call of event.reply.message.calls) appendFileSync(file, `\n[call] ${JSON.stringify(call)}`);
+      }
+      yield event;
+    }
+  });
+}
+
+function countSlips(events: SessionEvent[]): Pick<Attempt, "repairs" | "slips"> {
+  const repairs = new Map<string, number>();
+  const slips = new Map<string, number>();
+  for (const event of events) {
+    if (event.type !== "reply") continue;
+    for (const kind of event.repairs ?? []) repairs.set(kind, (repairs.get(kind) ?? 0) + 1);
+    if (event.slip) slips.set(event.slip.kind, (slips.get(event.slip.kind) ?? 0) + 1);
+  }
+  return { repairs: Object.fromEntries(repairs), slips: Object.fromEntries(slips) };
+}
+
+function endingOf(outcome: Outcome): Pick<Attempt, "status" | "detail" | "answer"> {
+  const { status } = outcome;
+  if (status === "done") return { status, answer: outcome.text };
+  if (status === "incomplete") return { status, detail: outcome.limit, answer: "" };
+  return { status, detail: status === "failed" ? explain(outcome.error) : undefined, answer: "" };
+}
+
+export function cinchContestant({ host, settings, signal }: Bench, model: Model): Contestant {
+  return async (task, { project, records }) => {
+    const app = await openApp({
+      host: { ...host, cwd: project, root: project, confirm: undefined },
+      settings: { ...settings, verify: task.verify, alwaysVerify: true, approval: "never", undo: false },
+      trusted: false,
+      model: recorded(model, join(records, "raw.txt")),
+      signal,
+    });
+    try {
+      const outcome = await app.session.send(task.prompt, { signal });
+      const events = app.session.history();
+      writeFileSync(join(records, "events.jsonl"), events.map((event) => `${JSON.stringify(event)}\n`).join(""));
+      if (isModelLost(outcome)) throw outcome.error;
+      const { turns, usage } = outcome;
+      return { ...endingOf(outcome), ...countSlips(events), turns, usage, session: app.session.id };
+    } finally {
+      await app.close();
+    }
+  };
+}
+
+/** Another agent. It is confined like Cinch's own commands, but has the network, to reach its model. */
+export function commandContestant({ host, settings, signal }: Bench, command: string): Contestant {
+  return (task, { project, records }) =>
+    withScratch(async (outbox) => {
+      const answerFile = join(outbox, "answer");
+      writeFileSync(answerFile, "");
+      const env = { ...host.env, CINCH_PROMPT: task.prompt, CINCH_VERIFY: task.verify, CINCH_ANSWER_FILE: answerFile };
+      const workspace = workspaceFor(
+        { ...host, cwd: project, root: project, env },
+        { ...settings, network: true, writableRoots: [...(settings.writableRoots ?? []), outbox] },
+      );
+      try {
+        // Only standard output is the answer: progress that quotes a file must not pass a look-up.
+        const { status, exitCode, output } = await workspace.exec(`(${command}\n) > "$CINCH_ANSWER_FILE"`, {
+          timeoutMs: (settings.maxTime ?? 0) * 1000,
+          signal,
+        });
+        const answer = new TextDecoder().decode(await workspace.read(answerFile, { start: 0, length: 2 ** 20 }));
+        writeFileSync(join(records, "raw.txt"), `${output}${answer}`);
+        if (status === "timed-out") return { status: "incomplete", detail: "maxWallMs", answer: "" };
+        return exitCode === 0 ? { status: "done", answer } : { status: "failed", detail: `exit code ${exitCode}`, answer: "" };
+      } finally {
+        await workspace.close();
+      }
+    });
+}

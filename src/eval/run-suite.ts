@@ -1,0 +1,79 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { CinchError } from "../core/errors.js";
+import { count, headAndTail, printable } from "../core/text.js";
+import type { Contestant } from "./agents.js";
+import { type Bench, runCheck } from "./check.js";
+import { progressLine } from "./report.js";
+import { RESULTS_FILE, RESULTS_VERSION, type Results, readResults, saveResults, type TaskResult } from "./results.js";
+import { layOver, withScratch } from "./scratch.js";
+import type { EvalTask } from "./task.js";
+
+export interface SuiteRun {
+  tasks: EvalTask[];
+  contestant: Contestant;
+  setup: Results["setup"];
+  /** Receives the results, and a folder of records for each task. */
+  out: string;
+}
+
+const KEPT_ANSWER_CHARACTERS = 1000;
+
+/** The run so far, so that one that was cut short goes on. Figures from different set-ups are never mixed. */
+function openResults({ out, setup }: SuiteRun): Results {
+  mkdirSync(out, { recursive: true });
+  if (readdirSync(out).length === 0) {
+    return { version: RESULTS_VERSION, startedAt: new Date().toISOString(), setup, tasks: [] };
+  }
+  const fix = "Give --out a new folder.";
+  if (!existsSync(join(out, RESULTS_FILE))) throw new CinchError("usage", `${out} holds other files.`, { fix });
+  const results = readResults(out);
+  const changed = Object.keys({ ...setup, ...results.setup }).filter(
+    (key) => !isDeepStrictEqual(setup[key], results.setup[key]),
+  );
+  if (changed.length === 0) return results;
+  throw new CinchError("usage", `${out} holds a run that differs in ${changed.join(", ")}.`, { fix });
+}
+
+async function runTask(bench: Bench, { contestant, out }: SuiteRun, task: EvalTask): Promise<TaskResult> {
+  const records = join(out, task.id);
+  rmSync(records, { recursive: true, force: true });
+  mkdirSync(records, { recursive: true });
+  const files = join(records, "files");
+  const attempt = await withScratch(async (scratch) => {
+    const project = join(scratch, "project");
+    layOver(project, task.files);
+    const startedAt = performance.now();
+    const ended = await contestant(task, { project, records });
+    const seconds = Math.round((performance.now() - startedAt) / 100) / 10;
+    bench.signal.throwIfAborted();
+    layOver(files, [{ from: project, to: "." }]);
+    return { ...ended, seconds };
+  });
+  // A fresh copy, which no process that the agent left behind can reach.
+  const { passed, output } = await withScratch((folder) => {
+    layOver(folder, [{ from: files, to: "." }]);
+    return runCheck(bench, task, folder, attempt.answer);
+  });
+  writeFileSync(join(records, "check.txt"), output);
+  const answer = headAndTail(attempt.answer, KEPT_ANSWER_CHARACTERS);
+  return { id: task.id, language: task.language, passed, ...attempt, answer };
+}
+
+/** One task at a time, so that each has the whole model and its time means something. */
+export async function runSuite(bench: Bench, run: SuiteRun): Promise<Results> {
+  const results = openResults(run);
+  await saveResults(run.out, results);
+  const finished = new Set(results.tasks.map(({ id }) => id));
+  const left = run.tasks.filter(({ id }) => !finished.has(id));
+  const skipped = run.tasks.length - left.length;
+  bench.host.notify(`Running ${count(left.length, "task")}${skipped ? ` (${skipped} finished earlier)` : ""} into ${run.out}`);
+  for (const [index, task] of left.entries()) {
+    const result = await runTask(bench, run, task);
+    results.tasks.push(result);
+    await saveResults(run.out, results);
+    bench.host.notify(printable(`[${index + 1}/${left.length}] ${progressLine(result)}`));
+  }
+  return results;
+}

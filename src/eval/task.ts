@@ -1,0 +1,16 @@
+/** A file or folder to copy, and its path in the project. */
+export interface Source {
+  from: string;
+  to: string;
+}
+
+export interface EvalTask {
+  id: string;
+  language?: string;
+  prompt: string;
+  files: Source[];
+  /** The completion gate, which the agent sees. */
+  verify?: string;
+  check: { command: string; files: Source[]; timeoutSec: number };
+  reference: { files: Source[]; removes: string[]; answer: string };
+}
