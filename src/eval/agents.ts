@@ -90,7 +90,9 @@ export function commandContestant({ host, settings, signal }: Bench, command: st
         const answer = new TextDecoder().decode(await workspace.read(answerFile, { start: 0, length: 2 ** 20 }));
         writeFileSync(join(records, "raw.txt"), `${output}${answer}`);
         if (status === "timed-out") return { status: "incomplete", detail: "maxWallMs", answer: "" };
-        return exitCode === 0 ? { status: "done", answer } : { status: "failed", detail: `exit code ${exitCode}`, answer: "" };
+        return exitCode === 0
+          ? { status: "done", answer }
+          : { status: "failed", detail: `exit code ${exitCode}`, answer: "" };
       } finally {
         await workspace.close();
       }

@@ -7,7 +7,7 @@ import type { EvalTask, Source } from "./task.js";
 
 /** Exercises come with all but their first test switched off, each language in its own way. */
 const CHECKS: Record<string, string> = {
-  cpp: 'cmake -S . -B build -DEXERCISM_RUN_ALL_TESTS=1 && cmake --build build',
+  cpp: "cmake -S . -B build -DEXERCISM_RUN_ALL_TESTS=1 && cmake --build build",
   go: "go test ./...",
   java: "find src/test -name '*.java' -exec perl -pi -e 's/\\@Disabled\\b.*//' {} + && sh gradlew test",
   javascript:
@@ -54,7 +54,11 @@ function readExercise(folder: string, language: string, check: string): EvalTask
     prompt: [...instructions, request].join("\n\n"),
     files: all.filter((path) => !isTest(path)).map(source),
     // Build files are put back too, so that the agent cannot change what the check runs.
-    check: { command: check, files: all.filter((path) => !solution.includes(path)).map(source), timeoutSec: TIMEOUT_SECONDS },
+    check: {
+      command: check,
+      files: all.filter((path) => !solution.includes(path)).map(source),
+      timeoutSec: TIMEOUT_SECONDS,
+    },
     reference: {
       files: example.map((path) => ({ from: join(folder, path), to: replaced(path) ?? basename(path) })),
       removes: [],

@@ -22,7 +22,9 @@ const TaskResult = v.object({
   seconds: v.number(),
   /** The rest is known only of Cinch's own runs. */
   turns: v.optional(v.number()),
-  usage: v.optional(v.object({ inputTokens: v.number(), outputTokens: v.number(), cachedTokens: v.optional(v.number()) })),
+  usage: v.optional(
+    v.object({ inputTokens: v.number(), outputTokens: v.number(), cachedTokens: v.optional(v.number()) }),
+  ),
   /** Slips that were put right without asking the model, by kind. */
   repairs: v.optional(Counts),
   /** Slips that could not be repaired, by kind. */

@@ -68,7 +68,9 @@ export async function runSuite(bench: Bench, run: SuiteRun): Promise<Results> {
   const finished = new Set(results.tasks.map(({ id }) => id));
   const left = run.tasks.filter(({ id }) => !finished.has(id));
   const skipped = run.tasks.length - left.length;
-  bench.host.notify(`Running ${count(left.length, "task")}${skipped ? ` (${skipped} finished earlier)` : ""} into ${run.out}`);
+  bench.host.notify(
+    `Running ${count(left.length, "task")}${skipped ? ` (${skipped} finished earlier)` : ""} into ${run.out}`,
+  );
   for (const [index, task] of left.entries()) {
     const result = await runTask(bench, run, task);
     results.tasks.push(result);

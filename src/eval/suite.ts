@@ -18,7 +18,10 @@ const TaskFile = v.strictObject({
   check: command,
   verify: v.optional(command),
   language: v.optional(v.pipe(v.string("text"), v.toLowerCase())),
-  timeout: v.optional(v.pipe(v.number("a number of seconds"), v.gtValue(0, "above 0"), v.maxValue(86_400, "a day at most")), 120),
+  timeout: v.optional(
+    v.pipe(v.number("a number of seconds"), v.gtValue(0, "above 0"), v.maxValue(86_400, "a day at most")),
+    120,
+  ),
   answer: v.optional(v.string("text"), ""),
   removes: v.optional(v.array(projectPath, "a list of paths"), []),
 });
@@ -28,9 +31,13 @@ function readTaskFile(file: string): v.InferOutput<typeof TaskFile> {
   try {
     return v.parse(TaskFile, parse(text));
   } catch (error) {
-    throw new CinchError("config", `${file}: ${v.isValiError(error) ? describeIssue(error.issues[0]) : messageOf(error)}`, {
-      fix: `Its fields are ${Object.keys(TaskFile.entries).join(", ")}.`,
-    });
+    throw new CinchError(
+      "config",
+      `${file}: ${v.isValiError(error) ? describeIssue(error.issues[0]) : messageOf(error)}`,
+      {
+        fix: `Its fields are ${Object.keys(TaskFile.entries).join(", ")}.`,
+      },
+    );
   }
 }
 
@@ -38,7 +45,8 @@ function readTask(folder: string): EvalTask {
   const { check, verify, language, timeout, answer, removes } = readTaskFile(join(folder, "task.toml"));
   const prompt = readDocument(join(folder, "prompt.md")).trim();
   if (!prompt) throw new CinchError("config", `${join(folder, "prompt.md")} is empty.`);
-  const part = (name: string): Source[] => (existsSync(join(folder, name)) ? [{ from: join(folder, name), to: "." }] : []);
+  const part = (name: string): Source[] =>
+    existsSync(join(folder, name)) ? [{ from: join(folder, name), to: "." }] : [];
   return {
     id: basename(folder),
     language,

@@ -1,3 +1,79 @@
-import type { Command } from "../host.js";
+import { resolve } from "node:path";
+import { readDocument } from "../../batch/documents.js";
+import { countFlag } from "../../batch/flags.js";
+import { localRunner } from "../../batch/local-runner.js";
+import { placeTasks } from "../../batch/place.js";
+import { type Runner, runBatch } from "../../batch/run-batch.js";
+import { table } from "../../batch/table.js";
+import type { TaskResult } from "../../batch/task.js";
+import { parseTasks } from "../../batch/task-file.js";
+import { CinchError } from "../../core/errors.js";
+import { count, oneLine, printable } from "../../core/text.js";
+import { chooseModel } from "../choose-model.js";
+import type { Command, Invocation } from "../host.js";
 
-export const command: Command = { usage: ["batch"], run: () => Promise.reject(new Error("PLACEHOLDER")) };
+async function openRunner({ host, settings, trusted, flags, signal }: Invocation): Promise<{ runner: Runner; close(): Promise<void> }> {
+  if (typeof flags.queue === "string") {
+    const { openQueueRunner } = await import("../../batch/queue-runner.js");
+    return openQueueRunner(flags.queue, host, signal);
+  }
+  const model = await chooseModel(settings, host, signal);
+  return { runner: localRunner({ host, settings, trusted, model, signal }), close: async () => model.close?.() };
+}
+
+const statusOf = ({ status, earlier }: TaskResult): string => (earlier ? "done earlier" : status);
+
+function summary(results: TaskResult[]): string {
+  const rows = results.map((result) => [result.id, statusOf(result), result.branch ?? "-", result.session ?? "-", oneLine(result.text, 60)]);
+  const done = results.filter(({ status }) => status === "done").length;
+  return `${table([["Task", "Outcome", "Branch", "Session"], ...rows])}\n${done} of ${count(results.length, "task")} done.\n`;
+}
+
+async function run(invocation: Invocation): Promise<number> {
+  const { host, words, flags, signal } = invocation;
+  const [name, ...rest] = words;
+  if (!name || rest.length > 0) throw new CinchError("usage", "Name one file of tasks.", { fix: "cinch batch FILE" });
+  const written = await parseTasks(name, readDocument(resolve(host.cwd, name)));
+  const concurrency = countFlag(flags, "concurrency", flags.queue === undefined ? 1 : written.length);
+  const tasks = await placeTasks(invocation, name, written);
+  if (flags.check) {
+    const rows = tasks.map(({ id, after, verify, prompt }) => [id, after.join(", ") || "-", oneLine(verify ?? "-", 40), oneLine(prompt, 60)]);
+    process.stdout.write(table([["Task", "After", "Verify", "Prompt"], ...rows]));
+    return 0;
+  }
+
+  let ended = 0;
+  const onResult = (result: TaskResult): void => {
+    if (flags.json) process.stdout.write(`${JSON.stringify({ type: "task", ...result })}\n`);
+    if (result.status === "cancelled") return;
+    const reason = result.status === "done" ? "" : `. ${result.text}`;
+    host.notify(printable(`[${++ended}/${tasks.length}] ${result.id}: ${statusOf(result)}${reason}`));
+  };
+  const { runner, close } = await openRunner(invocation);
+  const results = await runBatch({ host, tasks, runner, concurrency, again: flags.again === true, signal, onResult }).finally(close);
+  const [status, code] = signal.aborted ? ["cancelled", 130] : results.every((result) => result.status === "done") ? ["done", 0] : ["incomplete", 3];
+  const ending = { type: "outcome", status, limit: code === 3 ? "completion" : undefined };
+  process.stdout.write(flags.json ? `${JSON.stringify(ending)}\n` : summary(results));
+  return code;
+}
+
+export const command: Command = {
+  usage: ["batch FILE"],
+  details: `FILE is JSON Lines, or a list in YAML. Each task works in a worktree, and ends on the branch cinch/ID.
+
+  - id: parser
+    prompt: Make the parser accept trailing commas
+    verify: npm test          # optional, like the rest
+    after: [lexer]            # the tasks whose results it starts from
+    repo: ../other            # a path from FILE's folder, or a URL
+    budget: { maxTurns: 20 }  # also maxTokens, maxToolCalls, maxAttempts, maxTime`,
+  takes: "agent",
+  flags: {
+    concurrency: { value: "N", help: "How many tasks run at a time (default 1; with --queue, all)" },
+    queue: { value: "URL", help: "Hand the tasks to `cinch worker`s, through the Redis at redis://…" },
+    check: { help: "Check the file and list its tasks, without running them" },
+    again: { help: "Also run the tasks that an earlier run finished" },
+    json: { help: "Print one JSON line for each task, then the batch's outcome" },
+  },
+  run,
+};

@@ -63,7 +63,8 @@ async function checkReferences(bench: Bench, tasks: EvalTask[]): Promise<number>
 }
 
 async function evaluate({ host, settings: given, words, flags, signal }: Invocation): Promise<number> {
-  if (words.length > 1) throw new CinchError("usage", "Name one suite.", { fix: "Choose among its tasks with --task." });
+  if (words.length > 1)
+    throw new CinchError("usage", "Name one suite.", { fix: "Choose among its tasks with --task." });
   const suite = words[0] === undefined ? bundledSuite() : resolve(host.cwd, words[0]);
   const tasks = loadSuite(suite, flags.task as string[] | undefined);
   const stamp = new Date().toISOString().replaceAll(":", "-");

@@ -1,0 +1,120 @@
+import { constants, existsSync, lstatSync, realpathSync } from "node:fs";
+import { cp } from "node:fs/promises";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { openApp } from "../cli/app.js";
+import type { App, AppOptions } from "../cli/app-types.js";
+import { CinchError } from "../core/errors.js";
+import type { Outcome } from "../core/outcome.js";
+import { headAndTail, oneLine } from "../core/text.js";
+import {
+  commitWork,
+  createWorktree,
+  deleteBranch,
+  removeWorktree,
+  unlockWorktree,
+  type Worktree,
+  worktreesFolder,
+} from "../workspace/worktree.js";
+import type { Repository } from "../workspace/worktree-git.js";
+import { workspaceFor } from "./confined.js";
+
+export interface Plan {
+  repository: Repository;
+  branch: string;
+  start: string;
+  prompt: string;
+  /** Where to work, below the repository's root. */
+  subfolder?: string;
+  /** The checkout that holds the ignored paths to bring along, when it is not the repository's own. */
+  includeFrom?: string;
+}
+
+export interface Attempt {
+  outcome: Outcome;
+  session: string;
+  commit: string;
+  /** Absent if it held no work, and so was removed. */
+  worktree?: Worktree;
+}
+
+const SETUP_MINUTES = 30;
+
+export function commitMessage(prompt: string, status: string): string {
+  const subject = oneLine(prompt, 72);
+  const notes = [...(subject === prompt.trim() ? [] : [headAndTail(prompt.trim(), 4000)]), `Cinch-Status: ${status}`];
+  return [subject, ...notes].join("\n\n");
+}
+
+function isBelow(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return !isAbsolute(way) && way.split(sep)[0] !== "..";
+}
+
+/** An earlier task may have committed a link that leads out of the worktree. */
+function staysInside(folder: string, path: string): boolean {
+  if (lstatSync(path, { throwIfNoEntry: false }) === undefined) return staysInside(folder, dirname(path));
+  return existsSync(path) && isBelow(folder, realpathSync(path));
+}
+
+/** Copies, where links would let the agent's commands fail on a read-only cache, or change the user's own. */
+async function bringAlong(paths: string[], checkout: string, folder: string): Promise<void> {
+  for (const path of paths) {
+    const [from, to] = [join(checkout, path), join(folder, path)];
+    if (!existsSync(from) || lstatSync(to, { throwIfNoEntry: false }) || !staysInside(folder, to)) continue;
+    const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
+    await cp(realpathSync(from), to, { ...options, mode: constants.COPYFILE_FICLONE });
+  }
+}
+
+function includedPaths({ host, settings }: AppOptions): string[] {
+  return (settings.worktrees?.include ?? []).map((path) => {
+    const full = resolve(host.root, path);
+    if (full !== host.root && isBelow(host.root, full)) return relative(host.root, full);
+    throw new CinchError("config", `worktrees.include names ${path}, which is not inside the project.`);
+  });
+}
+
+/** It has the network, since it installs things, and is confined otherwise, since it may run what an earlier task wrote. */
+async function setUp({ host, settings, signal }: AppOptions): Promise<void> {
+  const command = settings.worktrees?.setup;
+  if (!command) return;
+  const workspace = workspaceFor({ ...host, cwd: host.root }, { ...settings, network: true });
+  try {
+    const { exitCode, output } = await workspace.exec(command, { signal, timeoutMs: SETUP_MINUTES * 60_000 });
+    signal?.throwIfAborted();
+    if (exitCode === 0) return;
+    throw new CinchError("config", `The worktree's setup command failed: ${command}\n${headAndTail(output, 2000)}`, {
+      fix: "Correct worktrees.setup in the configuration.",
+    });
+  } finally {
+    await workspace.close();
+  }
+}
+
+/** Runs one request in a new worktree, and commits what it did, however it ended. */
+export async function attemptInWorktree(options: AppOptions, plan: Plan, perform: (app: App) => Promise<Outcome>): Promise<Attempt> {
+  const { repository, branch, start } = plan;
+  const included = includedPaths(options);
+  const worktree = await createWorktree(repository, worktreesFolder(options.host.dataFolder), branch, start);
+  const subfolder = join(worktree.folder, plan.subfolder ?? "");
+  const cwd = existsSync(subfolder) && staysInside(worktree.folder, subfolder) ? subfolder : worktree.folder;
+  const there = { ...options, host: { ...options.host, root: worktree.folder, cwd } };
+  let app: App;
+  try {
+    await bringAlong(included, plan.includeFrom ?? repository.root, worktree.folder);
+    await setUp(there);
+    app = await openApp(there);
+  } catch (error) {
+    await removeWorktree(worktree);
+    await deleteBranch(repository, branch);
+    throw error;
+  }
+
+  const session = app.session.id;
+  const outcome = await perform(app).finally(() => app.close());
+  const commit = await commitWork(worktree, start, commitMessage(plan.prompt, outcome.status), included);
+  // A session that waits for an answer keeps its lock, so that its folder is still there when the answer comes.
+  if (outcome.status === "suspended") return { outcome, session, commit, worktree };
+  await (commit === start ? removeWorktree(worktree) : unlockWorktree(worktree));
+  return { outcome, session, commit, worktree: commit === start ? undefined : worktree };
+}

@@ -1,0 +1,9 @@
+import type { Invocation } from "../cli/host.js";
+import { CinchError } from "../core/errors.js";
+
+export function countFlag(flags: Invocation["flags"], name: string, otherwise: number): number {
+  const given = flags[name];
+  if (given === undefined) return otherwise;
+  if (/^[1-9]\d{0,5}$/.test(String(given))) return Number(given);
+  throw new CinchError("usage", `--${name} must be a whole number from 1 to 999999, not "${given}".`);
+}

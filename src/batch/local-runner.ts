@@ -1,0 +1,53 @@
+import type { App, AppOptions } from "../cli/app-types.js";
+import { explain } from "../core/errors.js";
+import type { Outcome } from "../core/outcome.js";
+import { oneLine, printable } from "../core/text.js";
+import { type Attempt, attemptInWorktree, type Plan } from "./attempt.js";
+import type { Runner } from "./run-batch.js";
+import { branchOf, type Task } from "./task.js";
+
+/** The final answer, or why there is none. */
+export function textOf(outcome: Outcome): string {
+  switch (outcome.status) {
+    case "done":
+      return outcome.text;
+    case "incomplete":
+      return outcome.reason;
+    case "failed":
+      return explain(outcome.error);
+    case "suspended":
+      return "It waits for an answer.";
+    case "cancelled":
+      return "";
+  }
+}
+
+/** Runs a task with no one to ask, and tells of each step on a line that starts with its id. */
+export function attemptTask(
+  options: AppOptions,
+  task: Pick<Task, "id" | "verify" | "budget">,
+  plan: Plan,
+): Promise<Attempt> {
+  const notify = (text: string): void => options.host.notify(printable(`${task.id}: ${text}`));
+  const perform = (app: App): Promise<Outcome> => {
+    app.subscribe((event) => {
+      if (event.type === "call") notify(oneLine(`${event.name} ${event.title}`, 100));
+      if (event.type === "check") notify(`${oneLine(event.name, 80)} ${event.passed ? "passed" : "failed"}`);
+      if (event.type === "retry") notify(`trying again: ${oneLine(event.reason, 100)}`);
+    });
+    return app.session.send(plan.prompt, { signal: options.signal });
+  };
+  notify("started");
+  const host = { ...options.host, notify, confirm: undefined };
+  const settings = { ...options.settings, ...task.budget, verify: task.verify, alwaysVerify: true };
+  return attemptInWorktree({ ...options, host, settings }, plan, perform);
+}
+
+export function localRunner(options: AppOptions): Runner {
+  return async (task, start) => {
+    const branch = branchOf(task);
+    const plan = { repository: task.origin.repository, branch, start, prompt: task.prompt };
+    const { outcome, commit, session, worktree } = await attemptTask(options, task, plan);
+    return { id: task.id, status: outcome.status, text: textOf(outcome), branch, commit, session, worktree: worktree?.folder };
+  };
+}

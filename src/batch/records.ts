@@ -1,0 +1,35 @@
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import * as v from "valibot";
+import writeFileAtomic from "write-file-atomic";
+import { digest } from "./repositories.js";
+
+const VERSION = 1;
+
+const DoneRecord = v.object({
+  version: v.literal(VERSION),
+  /** Of what was asked, and of the results that it started from. When it differs, the task is another one. */
+  fingerprint: v.string(),
+  commit: v.string(),
+  text: v.string(),
+  session: v.optional(v.string()),
+  worker: v.optional(v.string()),
+});
+
+export type DoneRecord = Omit<v.InferOutput<typeof DoneRecord>, "version">;
+
+export function recordFile(dataFolder: string, gitFolder: string, id: string): string {
+  return join(dataFolder, "batches", digest(gitFolder), `${id}.json`);
+}
+
+/** A record that cannot be read counts as none: the task runs again, and its old branch is kept. */
+export function readRecord(file: string): DoneRecord | undefined {
+  if (!existsSync(file)) return undefined;
+  const parsed = v.safeParse(v.pipe(v.string(), v.parseJson(), DoneRecord), readFileSync(file, "utf8"));
+  return parsed.success ? parsed.output : undefined;
+}
+
+export function writeRecord(file: string, record: DoneRecord): Promise<void> {
+  mkdirSync(dirname(file), { recursive: true });
+  return writeFileAtomic(file, `${JSON.stringify({ version: VERSION, ...record })}\n`, { mode: 0o600 });
+}
