@@ -1,0 +1,119 @@
+import { randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import { WaitingError, Worker } from "bullmq";
+import { sessionStore } from "../cli/app.js";
+import type { AppOptions } from "../cli/app-types.js";
+import type { Settings } from "../config/settings.js";
+import { CinchError, explain } from "../core/errors.js";
+import { printable } from "../core/text.js";
+import { deleteBranch, removeWorktree } from "../workspace/worktree.js";
+import type { Repository } from "../workspace/worktree-git.js";
+import { commitPatch, patchBetween } from "../workspace/worktree-history.js";
+import { attemptTask, textOf } from "./local-runner.js";
+import { isModelLost } from "./model-lost.js";
+import { connect, type Delivery, encodePatch, Order, QUEUE_NAME, QUEUE_VERSION, readMessage } from "./queue.js";
+import { fetchClone, openClone, withoutCredentials } from "./repositories.js";
+import { BUDGET_KEYS, type Budget } from "./task.js";
+
+export interface WorkerOptions extends AppOptions {
+  url: string;
+  concurrency: number;
+  /** How long this worker may be silent before its tasks go to another. */
+  leaseMs: number;
+  signal: AbortSignal;
+}
+
+/** A task that outlives this many workers is failed, since it may be what kills them. */
+const MAX_TAKEOVERS = 2;
+
+/** A task can lower the worker's limits, and never raise them. */
+export function withinLimits(budget: Budget, settings: Settings): Budget {
+  const lowest = (key: keyof Budget): number | undefined => {
+    const limits = [budget[key], settings[key]].filter((limit) => limit !== undefined);
+    return limits.length > 0 ? Math.min(...limits) : undefined;
+  };
+  return Object.fromEntries(BUDGET_KEYS.map((key) => [key, lowest(key)]));
+}
+
+async function cloneWithBase({ host, signal }: WorkerOptions, { sources, base }: Order): Promise<Repository> {
+  const faults: string[] = [];
+  for (const source of sources) {
+    try {
+      const clone = await openClone(source, host, signal);
+      if (await clone.commitOf(base)) return clone;
+      await fetchClone(clone, signal);
+      if (await clone.commitOf(base)) return clone;
+      faults.push(`${source} lacks it.`);
+    } catch (error) {
+      faults.push(explain(error));
+    }
+  }
+  throw new CinchError("not_found", `A worker on ${hostname()} cannot get the commit ${base.slice(0, 12)}. ${faults.join(" ")}`, {
+    fix: "Push it to a remote named origin that the workers can reach.",
+  });
+}
+
+/** Resolves to nothing if this worker was stopped. `stop` is called if it can do no more work. */
+async function fulfil(options: WorkerOptions, order: Order, stop: (fault: CinchError) => void): Promise<Delivery | undefined> {
+  const { host, settings } = options;
+  const { id, prompt } = order;
+  const repository = await cloneWithBase(options, order);
+  const start = await commitPatch(repository, order.base, Buffer.from(order.patch, "base64"), "Add the results of earlier tasks");
+  // A task that is taken over may find its first attempt's branch in the same clone.
+  const branch = `cinch/${id}-${randomBytes(3).toString("hex")}`;
+  const verify = order.verify ?? (settings.alwaysVerify ? settings.verify : undefined);
+  const { outcome, commit, session, worktree } = await attemptTask(
+    options,
+    { id, verify, budget: withinLimits(order.budget, settings) },
+    { repository, branch, start, prompt, includeFrom: host.root },
+  );
+  if (isModelLost(outcome)) stop(outcome.error);
+  const patch = encodePatch(await patchBetween(repository, start, commit));
+  if (worktree) await removeWorktree(worktree);
+  await deleteBranch(repository, branch);
+  if (outcome.status === "cancelled" || isModelLost(outcome)) return undefined;
+  host.notify(`${id}: ${outcome.status}`);
+  return {
+    version: QUEUE_VERSION,
+    status: outcome.status,
+    text: textOf(outcome),
+    patch,
+    worker: `${hostname()}:${process.pid}`,
+    session: { id: session, entries: sessionStore(host).read(session) as Delivery["session"]["entries"] },
+  };
+}
+
+/** Takes tasks until the signal aborts, or throws once the model is lost. Either way, its tasks go back to the queue. */
+export async function work(given: WorkerOptions): Promise<void> {
+  const { host, url, concurrency, leaseMs } = given;
+  const fault = new AbortController();
+  const signal = AbortSignal.any([given.signal, fault.signal]);
+  const options = { ...given, signal };
+  const redis = await connect(url, host.notify);
+  const worker = new Worker(
+    QUEUE_NAME,
+    async (job, token) => {
+      try {
+        const delivery = await fulfil(options, readMessage(Order, job.data), (error) => fault.abort(error));
+        if (delivery) return delivery;
+      } catch (error) {
+        if (!signal.aborted) {
+          host.notify(printable(`A task failed: ${explain(error)}`));
+          throw new Error(explain(error));
+        }
+      }
+      await job.moveToWait(token);
+      throw new WaitingError();
+    },
+    { connection: redis, concurrency, lockDuration: leaseMs, stalledInterval: leaseMs / 2, maxStalledCount: MAX_TAKEOVERS },
+  );
+  worker.on("error", (error) => {
+    if (redis.status === "ready") host.notify(printable(error.message));
+  });
+  host.notify(`Waiting for tasks from ${withoutCredentials(url)}`);
+  if (!signal.aborted) await new Promise((stopped) => signal.addEventListener("abort", stopped, { once: true }));
+  // Without Redis there is no one to hand the tasks back to, and their leases run out instead.
+  await worker.close(redis.status !== "ready");
+  redis.disconnect();
+  fault.signal.throwIfAborted();
+}
