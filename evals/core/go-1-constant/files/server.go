@@ -1,0 +1,5 @@
+package server
+
+const DefaultHost = "localhost"
+
+const DefaultPort = 8080

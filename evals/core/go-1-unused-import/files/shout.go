@@ -1,0 +1,10 @@
+package shout
+
+import (
+	"fmt"
+	"strings"
+)
+
+func Shout(text string) string {
+	return strings.ToUpper(text) + "!"
+}

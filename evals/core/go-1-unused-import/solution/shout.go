@@ -1,0 +1,9 @@
+package shout
+
+import (
+	"strings"
+)
+
+func Shout(text string) string {
+	return strings.ToUpper(text) + "!"
+}

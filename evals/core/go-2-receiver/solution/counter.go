@@ -1,0 +1,9 @@
+package counter
+
+type Counter struct {
+	Count int
+}
+
+func (c *Counter) Add(amount int) {
+	c.Count += amount
+}

@@ -1,0 +1,5 @@
+package share
+
+func Divide(a, b int) int {
+	return a / b
+}

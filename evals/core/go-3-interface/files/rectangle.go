@@ -1,0 +1,5 @@
+package shapes
+
+type Rectangle struct{ Width, Height float64 }
+
+func (r Rectangle) Area() float64 { return r.Width * r.Height }

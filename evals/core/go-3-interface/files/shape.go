@@ -1,0 +1,5 @@
+package shapes
+
+type Shape interface {
+	Area() float64
+}

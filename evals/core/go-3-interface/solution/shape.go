@@ -1,0 +1,6 @@
+package shapes
+
+type Shape interface {
+	Area() float64
+	Perimeter() float64
+}

@@ -1,0 +1,9 @@
+async function totalSize(names, sizeOf) {
+  let total = 0;
+  for (const name of names) {
+    total += sizeOf(name);
+  }
+  return total;
+}
+
+module.exports = { totalSize };

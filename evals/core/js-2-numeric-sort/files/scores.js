@@ -1,0 +1,5 @@
+function ascending(scores) {
+  return [...scores].sort();
+}
+
+module.exports = { ascending };

@@ -1,0 +1,3 @@
+const money = require("./money.js");
+
+exports.banner = (cents) => `Save ${money.fmt(cents)}!`;

@@ -1,0 +1,5 @@
+function fmt(cents) {
+  return `$${(cents / 100).toFixed(2)}`;
+}
+
+module.exports = { fmt };

@@ -1,0 +1,3 @@
+const { fmt } = require("./money.js");
+
+exports.line = (item) => `${item.name}: ${fmt(item.cents)}`;

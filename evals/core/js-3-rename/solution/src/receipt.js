@@ -1,0 +1,3 @@
+const { formatPrice } = require("./money.js");
+
+exports.line = (item) => `${item.name}: ${formatPrice(item.cents)}`;

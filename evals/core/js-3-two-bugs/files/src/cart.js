@@ -1,0 +1,6 @@
+const { discounted } = require("./discount.js");
+
+exports.total = (items, percent) => {
+  const sum = items.reduce((soFar, item) => soFar + item.price, 0);
+  return discounted(sum, percent);
+};

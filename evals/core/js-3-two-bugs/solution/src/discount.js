@@ -1,0 +1,1 @@
+exports.discounted = (amount, percent) => amount - (amount * percent) / 100;

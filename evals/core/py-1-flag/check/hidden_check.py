@@ -1,0 +1,3 @@
+import settings
+
+assert (settings.DEBUG, settings.USE_CACHE, settings.LANGUAGE) == (False, True, "en")

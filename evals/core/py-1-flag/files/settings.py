@@ -1,0 +1,3 @@
+DEBUG = True
+USE_CACHE = True
+LANGUAGE = "en"

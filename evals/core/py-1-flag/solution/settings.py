@@ -1,0 +1,3 @@
+DEBUG = False
+USE_CACHE = True
+LANGUAGE = "en"

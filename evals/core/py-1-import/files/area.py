@@ -1,0 +1,2 @@
+def circle_area(radius):
+    return math.pi * radius ** 2

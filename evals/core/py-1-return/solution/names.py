@@ -1,0 +1,3 @@
+def full_name(first, last):
+    name = first + " " + last
+    return name

@@ -1,0 +1,5 @@
+from blog.text import slugify
+
+
+def post_url(title):
+    return "/posts/" + slugify(title)

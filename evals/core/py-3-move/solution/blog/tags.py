@@ -1,0 +1,5 @@
+from blog.text import slugify
+
+
+def tag_url(tag):
+    return "/tags/" + slugify(tag)

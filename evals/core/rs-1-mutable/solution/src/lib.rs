@@ -1,0 +1,7 @@
+pub fn factorial(n: u64) -> u64 {
+    let mut product = 1;
+    for factor in 2..=n {
+        product *= factor;
+    }
+    product
+}

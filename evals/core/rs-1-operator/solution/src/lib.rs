@@ -1,0 +1,3 @@
+pub fn is_even(number: u32) -> bool {
+    number % 2 == 0
+}

@@ -1,0 +1,13 @@
+pub enum Light {
+    Red,
+    Yellow,
+    Green,
+}
+
+pub fn seconds(light: Light) -> u32 {
+    match light {
+        Light::Red => 40,
+        Light::Yellow => 5,
+        Light::Green => 30,
+    }
+}

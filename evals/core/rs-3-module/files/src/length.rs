@@ -1,0 +1,3 @@
+pub fn metres_to_centimetres(metres: f64) -> f64 {
+    metres * 100.0
+}

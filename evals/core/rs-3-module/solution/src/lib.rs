@@ -1,0 +1,2 @@
+pub mod length;
+pub mod volume;
