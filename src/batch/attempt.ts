@@ -1,11 +1,12 @@
-import { constants, existsSync, lstatSync, realpathSync } from "node:fs";
+import { constants, existsSync, realpathSync } from "node:fs";
 import { cp } from "node:fs/promises";
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { openApp } from "../cli/app.js";
 import type { App, AppOptions } from "../cli/app-types.js";
 import { CinchError } from "../core/errors.js";
 import type { Outcome } from "../core/outcome.js";
 import { headAndTail, oneLine } from "../core/text.js";
+import { entryAt, isWithin, realPath } from "../workspace/paths.js";
 import {
   commitWork,
   createWorktree,
@@ -16,7 +17,7 @@ import {
   worktreesFolder,
 } from "../workspace/worktree.js";
 import type { Repository } from "../workspace/worktree-git.js";
-import { workspaceFor } from "./confined.js";
+import { confined } from "./confined.js";
 
 export interface Plan {
   repository: Repository;
@@ -45,22 +46,16 @@ export function commitMessage(prompt: string, status: string): string {
   return [subject, ...notes].join("\n\n");
 }
 
-function isBelow(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return !isAbsolute(way) && way.split(sep)[0] !== "..";
-}
-
 /** An earlier task may have committed a link that leads out of the worktree. */
 function staysInside(folder: string, path: string): boolean {
-  if (lstatSync(path, { throwIfNoEntry: false }) === undefined) return staysInside(folder, dirname(path));
-  return existsSync(path) && isBelow(folder, realpathSync(path));
+  return isWithin(folder, realPath(path));
 }
 
 /** Copies, where links would let the agent's commands fail on a read-only cache, or change the user's own. */
 async function bringAlong(paths: string[], checkout: string, folder: string): Promise<void> {
   for (const path of paths) {
     const [from, to] = [join(checkout, path), join(folder, path)];
-    if (!existsSync(from) || lstatSync(to, { throwIfNoEntry: false }) || !staysInside(folder, to)) continue;
+    if (!existsSync(from) || entryAt(to) || !staysInside(folder, to)) continue;
     const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
     await cp(realpathSync(from), to, { ...options, mode: constants.COPYFILE_FICLONE });
   }
@@ -69,7 +64,7 @@ async function bringAlong(paths: string[], checkout: string, folder: string): Pr
 function includedPaths({ host, settings }: AppOptions): string[] {
   return (settings.worktrees?.include ?? []).map((path) => {
     const full = resolve(host.root, path);
-    if (full !== host.root && isBelow(host.root, full)) return relative(host.root, full);
+    if (full !== host.root && isWithin(host.root, full)) return relative(host.root, full);
     throw new CinchError("config", `worktrees.include names ${path}, which is not inside the project.`);
   });
 }
@@ -78,21 +73,24 @@ function includedPaths({ host, settings }: AppOptions): string[] {
 async function setUp({ host, settings, signal }: AppOptions): Promise<void> {
   const command = settings.worktrees?.setup;
   if (!command) return;
-  const workspace = workspaceFor({ ...host, cwd: host.root }, { ...settings, network: true });
-  try {
-    const { exitCode, output } = await workspace.exec(command, { signal, timeoutMs: SETUP_MINUTES * 60_000 });
-    signal?.throwIfAborted();
-    if (exitCode === 0) return;
-    throw new CinchError("config", `The worktree's setup command failed: ${command}\n${headAndTail(output, 2000)}`, {
-      fix: "Correct worktrees.setup in the configuration.",
-    });
-  } finally {
-    await workspace.close();
-  }
+  const { exitCode, output } = await confined(
+    { ...host, cwd: host.root },
+    { ...settings, network: true },
+    (workspace) => workspace.exec(command, { signal, timeoutMs: SETUP_MINUTES * 60_000 }),
+  );
+  signal?.throwIfAborted();
+  if (exitCode === 0) return;
+  throw new CinchError("config", `The worktree's setup command failed: ${command}\n${headAndTail(output, 2000)}`, {
+    fix: "Correct worktrees.setup in the configuration.",
+  });
 }
 
 /** Runs one request in a new worktree, and commits what it did, however it ended. */
-export async function attemptInWorktree(options: AppOptions, plan: Plan, perform: (app: App) => Promise<Outcome>): Promise<Attempt> {
+export async function attemptInWorktree(
+  options: AppOptions,
+  plan: Plan,
+  perform: (app: App) => Promise<Outcome>,
+): Promise<Attempt> {
   const { repository, branch, start } = plan;
   const included = includedPaths(options);
   const worktree = await createWorktree(repository, worktreesFolder(options.host.dataFolder), branch, start);

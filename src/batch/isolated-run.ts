@@ -4,7 +4,6 @@ import { relative } from "node:path";
 import type { App, AppOptions } from "../cli/app-types.js";
 import { chooseModel } from "../cli/choose-model.js";
 import type { Settings } from "../config/settings.js";
-import { CinchError } from "../core/errors.js";
 import { type Model, withStream } from "../core/model.js";
 import type { Outcome } from "../core/outcome.js";
 import { deleteBranch } from "../workspace/worktree.js";
@@ -15,7 +14,11 @@ import { openCheckout } from "./repositories.js";
 const RETRY_TEMPERATURE = 0.7;
 
 function branchFor(prompt: string): string {
-  const words = prompt.slice(0, 200).toLowerCase().match(/[a-z0-9]{1,12}/g) ?? [];
+  const words =
+    prompt
+      .slice(0, 200)
+      .toLowerCase()
+      .match(/[a-z0-9]{1,12}/g) ?? [];
   return `cinch/${[...words.slice(0, 4), randomBytes(3).toString("hex")].join("-")}`;
 }
 
@@ -33,7 +36,8 @@ function varied(model: Model, { temperature, seed }: Settings, retries: number):
 function whereIs({ outcome, worktree }: Attempt): string {
   if (!worktree) return "Nothing changed, so no branch is kept.";
   const { branch, folder } = worktree;
-  if (outcome.status === "suspended") return `The session waits on ${branch}. Answer it with \`cinch answer\` in ${folder}`;
+  if (outcome.status === "suspended")
+    return `The session waits on ${branch}. Answer it with \`cinch answer\` in ${folder}`;
   if (outcome.status === "done") return `The work is on ${branch}, in ${folder}. To take it: git merge ${branch}`;
   return `The unfinished work is on ${branch}, in ${folder}`;
 }
@@ -45,9 +49,6 @@ export async function runInWorktree(
   perform: (app: App) => Promise<Outcome>,
 ): Promise<Outcome> {
   const { host, signal } = options;
-  if (attempts > 1 && !options.settings.verify) {
-    throw new CinchError("usage", "--best-of needs a way to tell which attempt is right.", { fix: "Add --verify COMMAND." });
-  }
   // An attempt that changes nothing must not win by default.
   const settings = attempts > 1 ? { ...options.settings, alwaysVerify: true } : options.settings;
   const { repository, head } = await openCheckout(host.cwd, host);

@@ -1,7 +1,8 @@
 import type { App, AppOptions } from "../cli/app-types.js";
+import { describeEvent } from "../cli/progress.js";
 import { explain } from "../core/errors.js";
 import type { Outcome } from "../core/outcome.js";
-import { oneLine, printable } from "../core/text.js";
+import { oneLine } from "../core/text.js";
 import { type Attempt, attemptInWorktree, type Plan } from "./attempt.js";
 import type { Runner } from "./run-batch.js";
 import { branchOf, type Task } from "./task.js";
@@ -28,12 +29,11 @@ export function attemptTask(
   task: Pick<Task, "id" | "verify" | "budget">,
   plan: Plan,
 ): Promise<Attempt> {
-  const notify = (text: string): void => options.host.notify(printable(`${task.id}: ${text}`));
+  const notify = (text: string): void => options.host.notify(`${task.id}: ${text}`);
   const perform = (app: App): Promise<Outcome> => {
     app.subscribe((event) => {
-      if (event.type === "call") notify(oneLine(`${event.name} ${event.title}`, 100));
-      if (event.type === "check") notify(`${oneLine(event.name, 80)} ${event.passed ? "passed" : "failed"}`);
-      if (event.type === "retry") notify(`trying again: ${oneLine(event.reason, 100)}`);
+      const line = describeEvent(event);
+      if (line) notify(oneLine(line, 160));
     });
     return app.session.send(plan.prompt, { signal: options.signal });
   };
@@ -48,6 +48,14 @@ export function localRunner(options: AppOptions): Runner {
     const branch = branchOf(task);
     const plan = { repository: task.origin.repository, branch, start, prompt: task.prompt };
     const { outcome, commit, session, worktree } = await attemptTask(options, task, plan);
-    return { id: task.id, status: outcome.status, text: textOf(outcome), branch, commit, session, worktree: worktree?.folder };
+    return {
+      id: task.id,
+      status: outcome.status,
+      text: textOf(outcome),
+      branch,
+      commit,
+      session,
+      worktree: worktree?.folder,
+    };
   };
 }

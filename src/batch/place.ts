@@ -17,10 +17,16 @@ function remembering<Value>(make: (key: string) => Promise<Value>): (key: string
 }
 
 /** Finds each task's repository, and gives it the command's `verify` and budget where it has none of its own. */
-export async function placeTasks({ host, settings, signal }: Invocation, name: string, tasks: Task[]): Promise<PlacedTask[]> {
+export async function placeTasks(
+  { host, settings, signal }: Invocation,
+  name: string,
+  tasks: Task[],
+): Promise<PlacedTask[]> {
   const file = resolve(host.cwd, name);
   const rootOf = remembering(async (folder) => (await openRepository(folder, host.env)).root);
-  const open = remembering((place) => (isRemote(place) ? openRemote(place, host, signal) : openCheckout(place, host, file)));
+  const open = remembering((place) =>
+    isRemote(place) ? openRemote(place, host, signal) : openCheckout(place, host, file),
+  );
   const originOf = async (repo: string): Promise<Origin> => {
     if (isRemote(repo)) return open(repo);
     return open(await rootOf(repo.startsWith("~/") ? join(host.home, repo.slice(2)) : resolve(dirname(file), repo)));
@@ -31,12 +37,15 @@ export async function placeTasks({ host, settings, signal }: Invocation, name: s
   for (const task of tasks) {
     const before = task.after.flatMap((id) => placed.get(id) ?? []);
     const origin = task.repo
-      ? await originOf(task.repo).catch((error: unknown) => void mistakes.push({ line: task.line, text: explain(error) }))
+      ? await originOf(task.repo).catch(
+          (error: unknown) => void mistakes.push({ line: task.line, text: explain(error) }),
+        )
       : (before[0]?.origin ?? (await originOf(host.cwd)));
     signal.throwIfAborted();
     if (!origin) continue;
     const stranger = before.find((other) => other.origin !== origin);
-    if (stranger) mistakes.push({ line: task.line, text: `"after" names "${stranger.id}", which works on another repository` });
+    if (stranger)
+      mistakes.push({ line: task.line, text: `"after" names "${stranger.id}", which works on another repository` });
     // This project's configured check says nothing about another repository.
     const inherited = settings.alwaysVerify || origin.repository.root === host.root ? settings.verify : undefined;
     const budget = Object.fromEntries(BUDGET_KEYS.map((key) => [key, task.budget[key] ?? settings[key]]));

@@ -1,14 +1,23 @@
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Queue } from "bullmq";
-import { sessionStore } from "../cli/app.js";
 import type { Host } from "../cli/host.js";
+import { storeOf } from "../cli/state.js";
 import type { Entry } from "../core/entries.js";
 import { CinchError } from "../core/errors.js";
 import { createBranch } from "../workspace/worktree.js";
 import { commitPatch, patchBetween } from "../workspace/worktree-history.js";
 import { commitMessage } from "./attempt.js";
-import { connect, Delivery, EVENT_STREAM, encodePatch, type Order, QUEUE_NAME, QUEUE_VERSION, readMessage } from "./queue.js";
+import {
+  connect,
+  Delivery,
+  EVENT_STREAM,
+  encodePatch,
+  type Order,
+  QUEUE_NAME,
+  QUEUE_VERSION,
+  readMessage,
+} from "./queue.js";
 import { digest, type Origin, withoutCredentials } from "./repositories.js";
 import { PARALLEL_GIT, type PlacedTask, type Runner } from "./run-batch.js";
 import { slots } from "./slots.js";
@@ -31,11 +40,20 @@ async function sourcesOf({ repository, url }: Origin): Promise<string[]> {
 
 async function orderFor({ id, prompt, verify, budget, origin }: PlacedTask, start: string): Promise<Order> {
   const patch = encodePatch(await patchBetween(origin.repository, origin.head, start));
-  return { version: QUEUE_VERSION, id, prompt, verify, budget, sources: await sourcesOf(origin), base: origin.head, patch };
+  return {
+    version: QUEUE_VERSION,
+    id,
+    prompt,
+    verify,
+    budget,
+    sources: await sourcesOf(origin),
+    base: origin.head,
+    patch,
+  };
 }
 
 async function keepSession(host: Host, { id, entries }: Delivery["session"]): Promise<void> {
-  const journal = await sessionStore(host).open(id);
+  const journal = await storeOf(host).open(id);
   try {
     // A worker that shares this data folder has stored it already.
     if (journal.entries.length === 0) for (const entry of entries) journal.append(entry as Entry);
@@ -45,7 +63,11 @@ async function keepSession(host: Host, { id, entries }: Delivery["session"]): Pr
 }
 
 /** Hands each task to a worker, and commits the patch that comes back. */
-export async function openQueueRunner(url: string, host: Host, signal: AbortSignal): Promise<{ runner: Runner; close(): Promise<void> }> {
+export async function openQueueRunner(
+  url: string,
+  host: Host,
+  signal: AbortSignal,
+): Promise<{ runner: Runner; close(): Promise<void> }> {
   const redis = await connect(url, host.notify);
   const queue = new Queue(QUEUE_NAME, { connection: redis, streams: EVENT_STREAM });
   // The connection tells of its own faults, once.
@@ -99,7 +121,12 @@ export async function openQueueRunner(url: string, host: Host, signal: AbortSign
         if (!job?.returnvalue) throw new CinchError("rejected", job?.failedReason ?? "The task left the queue.");
         const { status, text, patch, worker, session } = readMessage(Delivery, job.returnvalue);
         const { repository } = task.origin;
-        const commit = await commitPatch(repository, start, Buffer.from(patch, "base64"), commitMessage(task.prompt, status));
+        const commit = await commitPatch(
+          repository,
+          start,
+          Buffer.from(patch, "base64"),
+          commitMessage(task.prompt, status),
+        );
         await createBranch(repository, branchOf(task), commit);
         await keepSession(host, session);
         return { id: task.id, status, text, branch: branchOf(task), commit, session: session.id, worker };
@@ -115,8 +142,10 @@ export async function openQueueRunner(url: string, host: Host, signal: AbortSign
     async close() {
       open = false;
       // A job that a worker holds is not removed. Its result waits for the next run of the batch.
-      const waiting = async (): Promise<string[]> => (await queue.getRanges(["waiting"], 0, -1)).filter((id) => awaited.has(id));
-      const withdraw = async (): Promise<unknown> => Promise.all([...collected, ...(await waiting())].map((id) => queue.remove(id)));
+      const waiting = async (): Promise<string[]> =>
+        (await queue.getRanges(["waiting"], 0, -1)).filter((id) => awaited.has(id));
+      const withdraw = async (): Promise<unknown> =>
+        Promise.all([...collected, ...(await waiting())].map((id) => queue.remove(id)));
       if (redis.status === "ready") await withdraw();
       redis.disconnect();
     },

@@ -41,7 +41,10 @@ export const Delivery = v.object({
 export type Order = v.InferOutput<typeof Order>;
 export type Delivery = v.InferOutput<typeof Delivery>;
 
-export function readMessage<Schema extends typeof Order | typeof Delivery>(schema: Schema, data: unknown): v.InferOutput<Schema> {
+export function readMessage<Schema extends typeof Order | typeof Delivery>(
+  schema: Schema,
+  data: unknown,
+): v.InferOutput<Schema> {
   const parsed = v.safeParse(schema, data);
   if (parsed.success) return parsed.output;
   throw new CinchError("bad_response", "The queue held a message that this version of Cinch cannot read.", {
@@ -51,9 +54,13 @@ export function readMessage<Schema extends typeof Order | typeof Delivery>(schem
 
 export function encodePatch(patch: Buffer): string {
   if (patch.length <= MAX_PATCH_MEGABYTES * 2 ** 20) return patch.toString("base64");
-  throw new CinchError("unsupported", `The changes are larger than the ${MAX_PATCH_MEGABYTES} MB that the queue carries.`, {
-    fix: "Have git ignore generated files, or run this task without --queue.",
-  });
+  throw new CinchError(
+    "unsupported",
+    `The changes are larger than the ${MAX_PATCH_MEGABYTES} MB that the queue carries.`,
+    {
+      fix: "Have git ignore generated files, or run this task without --queue.",
+    },
+  );
 }
 
 /** Fails at once if nothing answers. A connection that breaks later is made again, and commands wait for it. */
@@ -69,9 +76,13 @@ export async function connect(url: string, notify: (text: string) => void): Prom
     await Promise.race([redis.ping(), refused]);
   } catch (error) {
     redis.disconnect();
-    throw new CinchError("unreachable", `Cannot use the queue at ${address}: ${messageOf(error) || "nothing answered"}.`, {
-      fix: "Start redis-server there, or correct --queue.",
-    });
+    throw new CinchError(
+      "unreachable",
+      `Cannot use the queue at ${address}: ${messageOf(error) || "nothing answered"}.`,
+      {
+        fix: "Start redis-server there, or correct --queue.",
+      },
+    );
   }
   const warn = (): void => notify(`Lost the queue at ${address}. Waiting for it to come back.`);
   redis.once("reconnecting", warn);

@@ -43,7 +43,12 @@ export async function openCheckout(folder: string, host: Host, except?: string):
   const args = ["--no-optional-locks", "status", "--porcelain", "-z", "--ignore-submodules=dirty"];
   const { output } = await repository.attempt(args, { env: { GIT_DIR: undefined, GIT_COMMON_DIR: undefined } });
   const exempt = except && relative(repository.root, except);
-  if (output.toString().split("\0").some((line) => line && line.slice(3) !== exempt)) {
+  if (
+    output
+      .toString()
+      .split("\0")
+      .some((line) => line && line.slice(3) !== exempt)
+  ) {
     host.notify(`${repository.root} has uncommitted changes. Worktrees start from HEAD, without them.`);
   }
   await removeMergedWorktrees(repository, worktreesFolder(host.dataFolder), head);

@@ -61,7 +61,8 @@ export function runBatch({ host, tasks, runner, concurrency, again, signal, onRe
     const before = await Promise.all(task.after.flatMap((id) => results.get(id) ?? []));
     signal.throwIfAborted();
     const unfinished = before.find(({ status }) => status !== "done");
-    if (unfinished) return { id: task.id, status: "blocked", text: `It starts from ${unfinished.id}, which is not done.` };
+    if (unfinished)
+      return { id: task.id, status: "blocked", text: `It starts from ${unfinished.id}, which is not done.` };
 
     const file = recordFile(host.dataFolder, task.origin.repository.gitFolder, task.id);
     // By the commits as they were made, so that a branch that the user has touched up does not redo its dependants.
@@ -73,7 +74,11 @@ export function runBatch({ host, tasks, runner, concurrency, again, signal, onRe
     return inTaskSlot(async () => {
       const start = await inGitSlot(() => {
         signal.throwIfAborted();
-        return prepare(host, task, before.flatMap(({ commit }) => commit ?? []));
+        return prepare(
+          host,
+          task,
+          before.flatMap(({ commit }) => commit ?? []),
+        );
       });
       rmSync(file, { force: true });
       const result = await runner(task, start);
@@ -89,10 +94,13 @@ export function runBatch({ host, tasks, runner, concurrency, again, signal, onRe
       if (signal.aborted) return { id: task.id, status: "cancelled", text: "" };
       return { id: task.id, status: "failed", text: explain(error) };
     });
-    results.set(task.id, ended.then((result) => {
-      onResult(result);
-      return result;
-    }));
+    results.set(
+      task.id,
+      ended.then((result) => {
+        onResult(result);
+        return result;
+      }),
+    );
   }
   return Promise.all(results.values());
 }

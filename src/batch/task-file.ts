@@ -49,13 +49,19 @@ function normalize(value: unknown): unknown {
   const pairs = withUsualKeys(value);
   const isLimit = ([key]: [string, unknown]): boolean => BUDGET_KEYS.some((limit) => limit === key);
   const { id, after, budget = {}, ...rest } = Object.fromEntries(pairs.filter((pair) => !isLimit(pair)));
-  const asId = (name: unknown): unknown => (typeof name === "number" || typeof name === "string" ? String(name).trim() : name);
-  const asNumber = ([key, amount]: [string, unknown]): [string, unknown] => [key, typeof amount === "string" ? Number(amount) : amount];
+  const asId = (name: unknown): unknown =>
+    typeof name === "number" || typeof name === "string" ? String(name).trim() : name;
+  const asNumber = ([key, amount]: [string, unknown]): [string, unknown] => [
+    key,
+    typeof amount === "string" ? Number(amount) : amount,
+  ];
   return {
     ...rest,
     id: asId(id),
     after: after === undefined ? [] : [after].flat().map(asId),
-    budget: isJsonObject(budget) ? Object.fromEntries([...pairs.filter(isLimit), ...withUsualKeys(budget)].map(asNumber)) : budget,
+    budget: isJsonObject(budget)
+      ? Object.fromEntries([...pairs.filter(isLimit), ...withUsualKeys(budget)].map(asNumber))
+      : budget,
   };
 }
 
@@ -77,7 +83,13 @@ async function readYaml(source: string): Promise<Written> {
   const { isMap, isNode, isSeq, LineCounter, parseDocument } = await import("yaml");
   const lineCounter = new LineCounter();
   // Every scalar is text, so that `verify: true` stays a command and `id: 010` a name.
-  const document = parseDocument(source, { lineCounter, schema: "failsafe", merge: true, prettyErrors: false, logLevel: "error" });
+  const document = parseDocument(source, {
+    lineCounter,
+    schema: "failsafe",
+    merge: true,
+    prettyErrors: false,
+    logLevel: "error",
+  });
   const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
   const [error] = document.errors;
   if (error) return { entries: [], mistakes: [{ line: lineAt(error.pos[0]), text: error.message }] };
@@ -139,7 +151,8 @@ export async function parseTasks(name: string, source: string): Promise<Task[]> 
   for (const { line, value } of entries) {
     const parsed = v.safeParse(Fields, normalize(value), { abortPipeEarly: true });
     if (parsed.success) tasks.push({ ...parsed.output, line });
-    for (const issue of parsed.issues?.slice(0, SHOWN_MISTAKES) ?? []) mistakes.push({ line, text: describeIssue(issue) });
+    for (const issue of parsed.issues?.slice(0, SHOWN_MISTAKES) ?? [])
+      mistakes.push({ line, text: describeIssue(issue) });
   }
   refuseMistakes(name, mistakes);
   if (tasks.length === 0) throw new CinchError("config", `${name} has no tasks.`);

@@ -20,7 +20,10 @@ export const BUDGET_KEYS = Object.keys(Budget.entries) as (keyof Budget)[];
 
 const ID = "a name for a branch: up to 80 letters, digits, dots, dashes and underscores";
 
-export const TaskId = v.pipe(v.string(ID), v.regex(/^(?!.*(\.\.|\.$|\.lock$))[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,79}$/u, ID));
+export const TaskId = v.pipe(
+  v.string(ID),
+  v.regex(/^(?!.*(\.\.|\.$|\.lock$))[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,79}$/u, ID),
+);
 
 export interface Task {
   id: string;

@@ -1,11 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { WaitingError, Worker } from "bullmq";
-import { sessionStore } from "../cli/app.js";
 import type { AppOptions } from "../cli/app-types.js";
+import { storeOf } from "../cli/state.js";
 import type { Settings } from "../config/settings.js";
 import { CinchError, explain } from "../core/errors.js";
-import { printable } from "../core/text.js";
 import { deleteBranch, removeWorktree } from "../workspace/worktree.js";
 import type { Repository } from "../workspace/worktree-git.js";
 import { commitPatch, patchBetween } from "../workspace/worktree-history.js";
@@ -48,17 +47,30 @@ async function cloneWithBase({ host, signal }: WorkerOptions, { sources, base }:
       faults.push(explain(error));
     }
   }
-  throw new CinchError("not_found", `A worker on ${hostname()} cannot get the commit ${base.slice(0, 12)}. ${faults.join(" ")}`, {
-    fix: "Push it to a remote named origin that the workers can reach.",
-  });
+  throw new CinchError(
+    "not_found",
+    `A worker on ${hostname()} cannot get the commit ${base.slice(0, 12)}. ${faults.join(" ")}`,
+    {
+      fix: "Push it to a remote named origin that the workers can reach.",
+    },
+  );
 }
 
 /** Resolves to nothing if this worker was stopped. `stop` is called if it can do no more work. */
-async function fulfil(options: WorkerOptions, order: Order, stop: (fault: CinchError) => void): Promise<Delivery | undefined> {
+async function fulfil(
+  options: WorkerOptions,
+  order: Order,
+  stop: (fault: CinchError) => void,
+): Promise<Delivery | undefined> {
   const { host, settings } = options;
   const { id, prompt } = order;
   const repository = await cloneWithBase(options, order);
-  const start = await commitPatch(repository, order.base, Buffer.from(order.patch, "base64"), "Add the results of earlier tasks");
+  const start = await commitPatch(
+    repository,
+    order.base,
+    Buffer.from(order.patch, "base64"),
+    "Add the results of earlier tasks",
+  );
   // A task that is taken over may find its first attempt's branch in the same clone.
   const branch = `cinch/${id}-${randomBytes(3).toString("hex")}`;
   const verify = order.verify ?? (settings.alwaysVerify ? settings.verify : undefined);
@@ -79,7 +91,7 @@ async function fulfil(options: WorkerOptions, order: Order, stop: (fault: CinchE
     text: textOf(outcome),
     patch,
     worker: `${hostname()}:${process.pid}`,
-    session: { id: session, entries: sessionStore(host).read(session) as Delivery["session"]["entries"] },
+    session: { id: session, entries: storeOf(host).read(session) as Delivery["session"]["entries"] },
   };
 }
 
@@ -98,17 +110,23 @@ export async function work(given: WorkerOptions): Promise<void> {
         if (delivery) return delivery;
       } catch (error) {
         if (!signal.aborted) {
-          host.notify(printable(`A task failed: ${explain(error)}`));
+          host.notify(`A task failed: ${explain(error)}`);
           throw new Error(explain(error));
         }
       }
       await job.moveToWait(token);
       throw new WaitingError();
     },
-    { connection: redis, concurrency, lockDuration: leaseMs, stalledInterval: leaseMs / 2, maxStalledCount: MAX_TAKEOVERS },
+    {
+      connection: redis,
+      concurrency,
+      lockDuration: leaseMs,
+      stalledInterval: leaseMs / 2,
+      maxStalledCount: MAX_TAKEOVERS,
+    },
   );
   worker.on("error", (error) => {
-    if (redis.status === "ready") host.notify(printable(error.message));
+    if (redis.status === "ready") host.notify(error.message);
   });
   host.notify(`Waiting for tasks from ${withoutCredentials(url)}`);
   if (!signal.aborted) await new Promise((stopped) => signal.addEventListener("abort", stopped, { once: true }));

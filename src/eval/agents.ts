@@ -1,6 +1,6 @@
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { workspaceFor } from "../batch/confined.js";
+import { confined } from "../batch/confined.js";
 import { isModelLost } from "../batch/model-lost.js";
 import { openApp } from "../cli/app.js";
 import { explain } from "../core/errors.js";
@@ -77,14 +77,11 @@ export function commandContestant({ host, settings, signal }: Bench, command: st
       const answerFile = join(outbox, "answer");
       writeFileSync(answerFile, "");
       const env = { ...host.env, CINCH_PROMPT: task.prompt, CINCH_VERIFY: task.verify, CINCH_ANSWER_FILE: answerFile };
-      const workspace = workspaceFor(
-        { ...host, cwd: project, root: project, env },
-        { ...settings, network: true, writableRoots: [...(settings.writableRoots ?? []), outbox] },
-      );
-      try {
+      const rights = { ...settings, network: true, writableRoots: [...(settings.writableRoots ?? []), outbox] };
+      return confined({ ...host, cwd: project, root: project, env }, rights, async (workspace): Promise<Attempt> => {
         // Only standard output is the answer: progress that quotes a file must not pass a look-up.
         const { status, exitCode, output } = await workspace.exec(`(${command}\n) > "$CINCH_ANSWER_FILE"`, {
-          timeoutMs: (settings.maxTime ?? 0) * 1000,
+          timeoutMs: settings.maxTime && settings.maxTime * 1000,
           signal,
         });
         const answer = new TextDecoder().decode(await workspace.read(answerFile, { start: 0, length: 2 ** 20 }));
@@ -93,8 +90,6 @@ export function commandContestant({ host, settings, signal }: Bench, command: st
         return exitCode === 0
           ? { status: "done", answer }
           : { status: "failed", detail: `exit code ${exitCode}`, answer: "" };
-      } finally {
-        await workspace.close();
-      }
+      });
     });
 }

@@ -1,10 +1,11 @@
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { workspaceFor } from "../batch/confined.js";
+import { confined } from "../batch/confined.js";
 import type { Host } from "../cli/host.js";
 import type { Settings } from "../config/settings.js";
 import { CinchError } from "../core/errors.js";
 import { headAndTail } from "../core/text.js";
+import { findProgram, searchFolders } from "../workspace/paths.js";
 import { layOver, withScratch } from "./scratch.js";
 import type { EvalTask } from "./task.js";
 
@@ -36,39 +37,31 @@ const PROGRAMS: Record<string, string> = {
 export async function runCheck(bench: Bench, task: EvalTask, folder: string, answer: string): Promise<CheckResult> {
   const { host, settings, signal } = bench;
   layOver(folder, task.check.files);
-  const env = { ...host.env, ANSWER: headAndTail(answer.replaceAll("\0", ""), ANSWER_CHARACTERS) };
-  const workspace = workspaceFor({ ...host, cwd: folder, root: folder, env }, settings);
-  try {
-    const timeoutMs = task.check.timeoutSec * 1000;
-    const { status, exitCode, output } = await workspace.exec(task.check.command, { timeoutMs, signal });
-    signal.throwIfAborted();
-    return {
-      passed: status === "exited" && exitCode === 0,
-      output: status === "timed-out" ? `${output}\nThe check ran out of time.\n` : output,
-    };
-  } finally {
-    await workspace.close();
-  }
+  // Without a cache that outlives the sandbox, each Go check would compile the standard library again.
+  const caches = task.language === "go" ? [join(host.dataFolder, "go-cache")] : [];
+  for (const path of caches) mkdirSync(path, { recursive: true });
+  const env = { ...host.env, GOCACHE: caches[0], ANSWER: headAndTail(answer.replaceAll("\0", ""), ANSWER_CHARACTERS) };
+  const { status, exitCode, output } = await confined(
+    { ...host, cwd: folder, root: folder, env },
+    { ...settings, writableRoots: [...(settings.writableRoots ?? []), ...caches] },
+    (workspace) => workspace.exec(task.check.command, { timeoutMs: task.check.timeoutSec * 1000, signal }),
+  );
+  signal.throwIfAborted();
+  return {
+    passed: status === "exited" && exitCode === 0,
+    output: status === "timed-out" ? `${output}\nThe check ran out of time.\n` : output,
+  };
 }
 
 /** A missing compiler would otherwise be counted against the model. */
-export function requirePrograms({ host, settings, signal }: Bench, tasks: EvalTask[]): Promise<void> {
-  return withScratch(async (folder) => {
-    const workspace = workspaceFor({ ...host, cwd: folder, root: folder }, settings);
-    try {
-      for (const [language, program] of Object.entries(PROGRAMS)) {
-        if (!tasks.some((task) => task.language === language)) continue;
-        const { exitCode } = await workspace.exec(`command -v ${program}`, { signal });
-        signal.throwIfAborted();
-        if (exitCode === 0) continue;
-        throw new CinchError("usage", `The ${language} tasks need ${program}, which was not found.`, {
-          fix: "Install it, or choose other tasks with --task.",
-        });
-      }
-    } finally {
-      await workspace.close();
-    }
-  });
+export function requirePrograms({ env }: Host, tasks: EvalTask[]): void {
+  for (const [language, program] of Object.entries(PROGRAMS)) {
+    const isNeeded = tasks.some((task) => task.language === language);
+    if (!isNeeded || [program, `${program}.exe`].some((name) => findProgram(name, searchFolders(env.PATH)))) continue;
+    throw new CinchError("usage", `The ${language} tasks need ${program}, which was not found.`, {
+      fix: "Install it, or choose other tasks with --task.",
+    });
+  }
 }
 
 /** What is wrong with the task itself, if its check passes at the start or fails on the reference solution. */

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { CinchError } from "../core/errors.js";
-import { count, headAndTail, printable } from "../core/text.js";
+import { count, headAndTail } from "../core/text.js";
 import type { Contestant } from "./agents.js";
 import { type Bench, runCheck } from "./check.js";
 import { progressLine } from "./report.js";
@@ -75,7 +75,7 @@ export async function runSuite(bench: Bench, run: SuiteRun): Promise<Results> {
     const result = await runTask(bench, run, task);
     results.tasks.push(result);
     await saveResults(run.out, results);
-    bench.host.notify(printable(`[${index + 1}/${left.length}] ${progressLine(result)}`));
+    bench.host.notify(`[${index + 1}/${left.length}] ${progressLine(result)}`);
   }
   return results;
 }

@@ -18,9 +18,13 @@ export async function mergeCommits(repository: Repository, ours: string, theirs:
   const result = await repository.attempt(args);
   const [tree = "", ...conflicts] = result.output.toString().split("\0").filter(Boolean);
   if (result.code === 1 && conflicts.length > 0) {
-    throw new CinchError("rejected", `The results that it starts from conflict in ${oneLine(conflicts.join(", "), 200)}.`, {
-      fix: "Put one of those tasks after the other, or merge their branches by hand.",
-    });
+    throw new CinchError(
+      "rejected",
+      `The results that it starts from conflict in ${oneLine(conflicts.join(", "), 200)}.`,
+      {
+        fix: "Put one of those tasks after the other, or merge their branches by hand.",
+      },
+    );
   }
   if (result.code === 129) throw new CinchError("unsupported", "Merging the results of tasks needs git 2.38 or later.");
   outputOf(args, result);
@@ -37,7 +41,12 @@ export async function patchBetween(repository: Repository, from: string, to: str
 }
 
 /** A commit of the patch on top of `parent`. No file is written, so a patch from elsewhere can reach none. */
-export async function commitPatch(repository: Repository, parent: string, patch: Uint8Array, message: string): Promise<string> {
+export async function commitPatch(
+  repository: Repository,
+  parent: string,
+  patch: Uint8Array,
+  message: string,
+): Promise<string> {
   if (patch.length === 0) return parent;
   const scratch = await mkdtemp(join(tmpdir(), "cinch-patch-"));
   try {

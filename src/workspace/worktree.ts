@@ -22,13 +22,18 @@ export function worktreesFolder(dataFolder: string): string {
   return realpathSync(join(dataFolder, "worktrees"));
 }
 
-const adminFolder = ({ repository, folder }: Worktree): string => join(repository.gitFolder, "worktrees", basename(folder));
+const adminFolder = ({ repository, folder }: Worktree): string =>
+  join(repository.gitFolder, "worktrees", basename(folder));
 
 /** The agent may write to the worktree's own index, so Cinch keeps another, out of its reach. */
 const privateIndex = ({ folder }: Worktree): string => `${folder}.index`;
 
 function inside(worktree: Worktree, input?: GitOptions["input"]): GitOptions {
-  return { cwd: worktree.folder, env: { GIT_WORK_TREE: worktree.folder, GIT_INDEX_FILE: privateIndex(worktree) }, input };
+  return {
+    cwd: worktree.folder,
+    env: { GIT_WORK_TREE: worktree.folder, GIT_INDEX_FILE: privateIndex(worktree) },
+    input,
+  };
 }
 
 async function publishIndex(worktree: Worktree): Promise<void> {
@@ -42,7 +47,12 @@ export async function createBranch(repository: Repository, branch: string, commi
   await repository.git(["update-ref", "--no-deref", `refs/heads/${branch}`, commit, ""]);
 }
 
-export async function createWorktree(repository: Repository, home: string, branch: string, start: string): Promise<Worktree> {
+export async function createWorktree(
+  repository: Repository,
+  home: string,
+  branch: string,
+  start: string,
+): Promise<Worktree> {
   const worktree = { repository, branch, folder: join(home, `${basename(branch)}-${randomBytes(3).toString("hex")}`) };
   await createBranch(repository, branch, start);
   const lock = ["--lock", "--reason", `cinch ${process.pid}`];
@@ -84,7 +94,11 @@ async function snapshot(worktree: Worktree, tip: string, leaveOut: readonly stri
     const nested = added.filter((path) => path.endsWith("/")).map((path) => `${path}.cinch-marker`);
     if (nested.length === 0 || nested.some((marker) => markers.includes(marker))) break;
     const empty = await repository.git(["hash-object", "-w", "--stdin"]);
-    await updateIndex(worktree, ["--index-info"], nested.map((marker) => `100644 ${empty}\t${marker}`));
+    await updateIndex(
+      worktree,
+      ["--index-info"],
+      nested.map((marker) => `100644 ${empty}\t${marker}`),
+    );
     markers.push(...nested);
     added = await untracked();
   }
@@ -93,7 +107,12 @@ async function snapshot(worktree: Worktree, tip: string, leaveOut: readonly stri
 }
 
 /** Commits whatever changed on the worktree's branch, and returns the branch's tip. */
-export async function commitWork(worktree: Worktree, start: string, message: string, leaveOut: readonly string[]): Promise<string> {
+export async function commitWork(
+  worktree: Worktree,
+  start: string,
+  message: string,
+  leaveOut: readonly string[],
+): Promise<string> {
   const { repository, branch } = worktree;
   const tip = (await repository.commitOf(`refs/heads/${branch}`)) ?? start;
   const commit = await commitTree(repository, await snapshot(worktree, tip, leaveOut), tip, message);
@@ -103,7 +122,12 @@ export async function commitWork(worktree: Worktree, start: string, message: str
 }
 
 /** A commit of the tree, or the parent itself if nothing changed. */
-export async function commitTree(repository: Repository, tree: string, parent: string, message: string): Promise<string> {
+export async function commitTree(
+  repository: Repository,
+  tree: string,
+  parent: string,
+  message: string,
+): Promise<string> {
   if (tree === (await repository.git(["rev-parse", `${parent}^{tree}`]))) return parent;
   return repository.git(["commit-tree", tree, "-p", parent], { input: `${message.replaceAll("\0", "")}\n` });
 }
@@ -127,7 +151,11 @@ async function listWorktrees(repository: Repository): Promise<Listed[]> {
   const listing = await gitInTurn(repository, ["worktree", "list", "--porcelain", "-z"]);
   return listing.split("\0\0").flatMap((record) => {
     const field = (name: string): string | undefined =>
-      record.split("\0").find((line) => line.startsWith(name))?.slice(name.length).trimStart();
+      record
+        .split("\0")
+        .find((line) => line.startsWith(name))
+        ?.slice(name.length)
+        .trimStart();
     const [folder, branch] = [field("worktree "), field("branch refs/heads/")];
     return folder && branch ? [{ repository, folder: resolve(folder), branch, lock: field("locked") }] : [];
   });
@@ -144,7 +172,11 @@ function isInUse({ lock }: Listed): boolean {
 }
 
 /** Frees a branch's name by renaming it, so that nothing is lost. Returns the new name, if the branch existed. */
-export async function setBranchAside(repository: Repository, home: string, branch: string): Promise<string | undefined> {
+export async function setBranchAside(
+  repository: Repository,
+  home: string,
+  branch: string,
+): Promise<string | undefined> {
   if (!(await repository.commitOf(`refs/heads/${branch}`))) return undefined;
   const worktree = (await listWorktrees(repository)).find((listed) => listed.branch === branch);
   if (worktree && (dirname(worktree.folder) !== home || isInUse(worktree))) {

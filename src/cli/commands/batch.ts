@@ -8,11 +8,18 @@ import { table } from "../../batch/table.js";
 import type { TaskResult } from "../../batch/task.js";
 import { parseTasks } from "../../batch/task-file.js";
 import { CinchError } from "../../core/errors.js";
-import { count, oneLine, printable } from "../../core/text.js";
+import { count, oneLine } from "../../core/text.js";
 import { chooseModel } from "../choose-model.js";
+import { EXIT } from "../exit-codes.js";
 import type { Command, Invocation } from "../host.js";
 
-async function openRunner({ host, settings, trusted, flags, signal }: Invocation): Promise<{ runner: Runner; close(): Promise<void> }> {
+async function openRunner({
+  host,
+  settings,
+  trusted,
+  flags,
+  signal,
+}: Invocation): Promise<{ runner: Runner; close(): Promise<void> }> {
   if (typeof flags.queue === "string") {
     const { openQueueRunner } = await import("../../batch/queue-runner.js");
     return openQueueRunner(flags.queue, host, signal);
@@ -24,7 +31,13 @@ async function openRunner({ host, settings, trusted, flags, signal }: Invocation
 const statusOf = ({ status, earlier }: TaskResult): string => (earlier ? "done earlier" : status);
 
 function summary(results: TaskResult[]): string {
-  const rows = results.map((result) => [result.id, statusOf(result), result.branch ?? "-", result.session ?? "-", oneLine(result.text, 60)]);
+  const rows = results.map((result) => [
+    result.id,
+    statusOf(result),
+    result.branch ?? "-",
+    result.session ?? "-",
+    oneLine(result.text, 60),
+  ]);
   const done = results.filter(({ status }) => status === "done").length;
   return `${table([["Task", "Outcome", "Branch", "Session"], ...rows])}\n${done} of ${count(results.length, "task")} done.\n`;
 }
@@ -37,7 +50,12 @@ async function run(invocation: Invocation): Promise<number> {
   const concurrency = countFlag(flags, "concurrency", flags.queue === undefined ? 1 : written.length);
   const tasks = await placeTasks(invocation, name, written);
   if (flags.check) {
-    const rows = tasks.map(({ id, after, verify, prompt }) => [id, after.join(", ") || "-", oneLine(verify ?? "-", 40), oneLine(prompt, 60)]);
+    const rows = tasks.map(({ id, after, verify, prompt }) => [
+      id,
+      after.join(", ") || "-",
+      oneLine(verify ?? "-", 40),
+      oneLine(prompt, 60),
+    ]);
     process.stdout.write(table([["Task", "After", "Verify", "Prompt"], ...rows]));
     return 0;
   }
@@ -47,14 +65,23 @@ async function run(invocation: Invocation): Promise<number> {
     if (flags.json) process.stdout.write(`${JSON.stringify({ type: "task", ...result })}\n`);
     if (result.status === "cancelled") return;
     const reason = result.status === "done" ? "" : `. ${result.text}`;
-    host.notify(printable(`[${++ended}/${tasks.length}] ${result.id}: ${statusOf(result)}${reason}`));
+    host.notify(`[${++ended}/${tasks.length}] ${result.id}: ${statusOf(result)}${reason}`);
   };
   const { runner, close } = await openRunner(invocation);
-  const results = await runBatch({ host, tasks, runner, concurrency, again: flags.again === true, signal, onResult }).finally(close);
-  const [status, code] = signal.aborted ? ["cancelled", 130] : results.every((result) => result.status === "done") ? ["done", 0] : ["incomplete", 3];
-  const ending = { type: "outcome", status, limit: code === 3 ? "completion" : undefined };
+  const results = await runBatch({
+    host,
+    tasks,
+    runner,
+    concurrency,
+    again: flags.again === true,
+    signal,
+    onResult,
+  }).finally(close);
+  const isDone = results.every((result) => result.status === "done");
+  const status = signal.aborted ? "cancelled" : isDone ? "done" : "incomplete";
+  const ending = { type: "outcome", status, limit: status === "incomplete" ? "completion" : undefined };
   process.stdout.write(flags.json ? `${JSON.stringify(ending)}\n` : summary(results));
-  return code;
+  return EXIT[status];
 }
 
 export const command: Command = {

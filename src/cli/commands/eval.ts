@@ -78,7 +78,7 @@ async function evaluate({ host, settings: given, words, flags, signal }: Invocat
     hiddenPaths: [...(given.hiddenPaths ?? []), ...secrets],
   };
   const bench = { host, settings, signal };
-  await requirePrograms(bench, tasks);
+  requirePrograms(host, tasks);
   if (flags.reference) return checkReferences(bench, tasks);
 
   const agent = flags.agent as string | undefined;

@@ -1,6 +1,7 @@
 import { countFlag } from "../../batch/flags.js";
 import { CinchError } from "../../core/errors.js";
 import { chooseModel } from "../choose-model.js";
+import { EXIT } from "../exit-codes.js";
 import type { Command } from "../host.js";
 
 export const command: Command = {
@@ -16,7 +17,9 @@ export const command: Command = {
   },
   async run({ host, settings, trusted, words, flags, signal }) {
     if (typeof flags.queue !== "string" || words.length > 0) {
-      throw new CinchError("usage", "A worker takes its tasks from a queue.", { fix: "cinch worker --queue redis://HOST:6379" });
+      throw new CinchError("usage", "A worker takes its tasks from a queue.", {
+        fix: "cinch worker --queue redis://HOST:6379",
+      });
     }
     const concurrency = countFlag(flags, "concurrency", 1);
     const leaseMs = countFlag(flags, "lease", 30) * 1000;
@@ -25,7 +28,7 @@ export const command: Command = {
       await model.prepare?.(signal);
       const { work } = await import("../../batch/worker.js");
       await work({ host, settings, trusted, model, signal, url: flags.queue, concurrency, leaseMs });
-      return 130;
+      return EXIT.cancelled;
     } finally {
       await model.close?.();
     }
