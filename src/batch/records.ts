@@ -1,7 +1,7 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import * as v from "valibot";
-import writeFileAtomic from "write-file-atomic";
+import { writeAtomically } from "../workspace/files.js";
 import { digest } from "./repositories.js";
 
 const VERSION = 1;
@@ -30,6 +30,5 @@ export function readRecord(file: string): DoneRecord | undefined {
 }
 
 export function writeRecord(file: string, record: DoneRecord): Promise<void> {
-  mkdirSync(dirname(file), { recursive: true });
-  return writeFileAtomic(file, `${JSON.stringify({ version: VERSION, ...record })}\n`, { mode: 0o600 });
+  return writeAtomically(file, Buffer.from(`${JSON.stringify({ version: VERSION, ...record })}\n`));
 }

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import * as v from "valibot";
-import writeFileAtomic from "write-file-atomic";
 import { readDocument } from "../batch/documents.js";
 import { CinchError } from "../core/errors.js";
+import { writeAtomically } from "../workspace/files.js";
 import { chanceOfSplit, passInterval } from "./statistics.js";
 
 export const RESULTS_VERSION = 1;
@@ -115,7 +115,7 @@ export function resultsAsJson({ tasks, ...head }: Results): string {
 }
 
 export function saveResults(folder: string, results: Results): Promise<void> {
-  return writeFileAtomic(join(folder, RESULTS_FILE), resultsAsJson(results));
+  return writeAtomically(join(folder, RESULTS_FILE), Buffer.from(resultsAsJson(results)));
 }
 
 /** Reads a results file, or the one in a run's folder. */
