@@ -1,5 +1,81 @@
-import type { Dispatch, Layer, Toolbox } from "../core/run.js";
+import { dirname, isAbsolute } from "node:path";
+import type { Json } from "../core/json.js";
+import { type Action, type CallContext, type Dispatch, isAction, type Layer, type Toolbox } from "../core/run.js";
+import { type Effect, isAsk } from "../core/tool.js";
+import { requestWork } from "../core/work.js";
+import { mentionedPaths } from "../tools/files/named-paths.js";
+import { isInside, shownPath } from "../tools/files/paths.js";
 
-export function redirectInventedPaths(_toolbox: Toolbox): Layer<Dispatch> {
-  return (next) => next; // PLACEHOLDER
+/** In a command any word may start with a slash, so only the places where models imagine a project count. */
+const PATH_IN_COMMAND =
+  /(?<=^|[\s<>"'])\/(?:home|Users|path\/to|projects?|workspace|repo)\/[\w./@+-]+(?=$|[\s;&|)"'])/g;
+/** Such a command makes its own folders, speaks of another machine's, or carries text. */
+const PATHS_MAY_BE_REAL = /\b(?:mkdir|clone|ssh|scp|rsync|docker|podman|kubectl|adb|chroot)\b|<</;
+const MOST_SEGMENTS = 32;
+
+/** Small models put an imagined folder such as /home/user/project before a path, and an error does not cure them. */
+export function redirectInventedPaths(toolbox: Toolbox): Layer<Dispatch> {
+  return (next) => async (action, context) => {
+    const redirects = new Map<string, string>();
+    for (const effect of action.effects) {
+      for (const path of absolutePaths(effect)) {
+        const real = await realPath(path, effect, context).catch(() => undefined);
+        if (real) redirects.set(path, real);
+      }
+    }
+    if (redirects.size === 0) return next(action, context);
+
+    // The new call is validated here and judged by the layers below, like any other.
+    const redirected = await toolbox.prepare({ ...action.call, arguments: redirectArguments(action, redirects) });
+    if (!isAction(redirected)) return next(action, context);
+    const result = await next(redirected, context);
+    if (isAsk(result)) return result;
+    const notes = [...redirects].map(([invented, real]) => `${invented} does not exist, so ${real} was used.`);
+    return { ...result, content: [...notes, result.content].join("\n") };
+  };
+}
+
+function absolutePaths(effect: Effect): string[] {
+  if (effect.kind === "read" || effect.kind === "write") return isAbsolute(effect.path) ? [effect.path] : [];
+  if (effect.kind !== "exec" || PATHS_MAY_BE_REAL.test(effect.command)) return [];
+  return effect.command.match(PATH_IN_COMMAND) ?? [];
+}
+
+async function realPath(path: string, { kind }: Effect, { workspace, log }: CallContext): Promise<string | undefined> {
+  const request = log.read(requestWork).request?.text ?? "";
+  if (isInside(workspace.resolve(workspace.root), workspace.resolve(path))) return undefined;
+  if (request.includes(path) || (await workspace.stat(dirname(path)))) return undefined;
+  // A new folder where the sandbox lets the model write, as in the temporary folder, is meant as it stands.
+  const isConfined = workspace.mode !== "danger-full-access";
+  if (kind === "write" && isConfined && workspace.access("write", path).decision === "allow") return undefined;
+
+  const segments = path.split(/[\\/]+/).slice(1);
+  if (segments.length > MOST_SEGMENTS || segments.includes("..")) return undefined;
+  const endings = segments.map((_, index) => segments.slice(index).join("/")).filter(Boolean);
+  const named = mentionedPaths(request).map((mention) => mention.path.replace(/^\.\//, ""));
+  const requested = endings.find((ending) => named.includes(ending));
+  const infos = await Promise.all(endings.map((ending) => workspace.stat(ending)));
+  const files = endings.filter((_, index) => infos[index]?.kind === "file");
+  const folders = kind === "read" ? endings.filter((_, index) => infos[index]?.kind === "folder") : [];
+  const [only, another] = files.length > 0 ? files : folders;
+  // A bare name in the request, such as tax.py, gives way to the file that the model has since found at lib/tax.py.
+  const real = another ? requested : only && only.length > (requested?.length ?? 0) ? only : (requested ?? only);
+  if (!real || !isInside(workspace.resolve(workspace.root), workspace.resolve(real))) return undefined;
+  return kind === "exec" ? real.replace(/^-/, "./-") : shownPath(workspace, real);
+}
+
+/** Changes the argument that names the path, and never content that merely mentions it. */
+function redirectArguments({ call, effects }: Action, redirects: Map<string, string>): Record<string, Json> {
+  const isOwnArgument = Object.values(call.arguments).some(
+    (value) => typeof value === "string" && redirects.has(value),
+  );
+  const real = (path: string): string => redirects.get(path) ?? path;
+  const redirect = (value: string): string => {
+    if (isOwnArgument) return real(value);
+    if (!effects.some(({ kind }) => kind === "exec"))
+      return value.replace(/(?<=^ {0,8}\*\*\* [\w ]{1,20}: ).+/gm, real);
+    return value.replace(PATH_IN_COMMAND, real);
+  };
+  const entries = Object.entries(call.arguments);
+  return Object.fromEntries(entries.map(([key, value]) => [key, typeof value === "string" ? redirect(value) : value]));
 }

@@ -1,6 +1,41 @@
-import type { Layer, Step } from "../core/run.js";
+import { isSmall } from "../core/model.js";
+import type { Layer, Run, Step } from "../core/run.js";
+import { requestWork, sessionWork } from "../core/work.js";
 import type { Workspace } from "../core/workspace.js";
+import { mentionedPaths } from "../tools/files/named-paths.js";
+import { outline } from "./outline.js";
 
-export function ground(_workspace: Workspace): Layer<Step> {
-  return (next) => next; // PLACEHOLDER
+const OUTLINE = "outline";
+const NAMED_FILES = "files";
+
+/** Shows the model the project before it can invent one: an outline once, and the files that each request names. */
+export function ground(workspace: Workspace): Layer<Step> {
+  return (next) => async (run) => {
+    if (!run.log.read(requestWork).lastReply) await addNotes(run, workspace);
+    return next(run);
+  };
+}
+
+/** Each note is a single entry that is added only if the log lacks it, so a crash neither loses nor doubles one. */
+async function addNotes({ log, model, signal }: Run, workspace: Workspace): Promise<void> {
+  const { request, notes } = log.read(requestWork);
+  const session = log.read(sessionWork);
+  if (!request) return;
+  if (!session.notes.has(OUTLINE)) {
+    const text = await outline(workspace);
+    if (text) log.append({ type: "note", source: OUTLINE, text, lead: true });
+  }
+  const mentions = notes.has(NAMED_FILES) ? [] : mentionedPaths(request.text);
+  if (mentions.length === 0) return;
+  const { attachFiles } = await import("./named-files.js");
+  const attached = await attachFiles(mentions, {
+    workspace,
+    signal,
+    contextWindow: model.contextWindow,
+    vision: model.traits?.vision === true,
+    // A small model copies line numbers into what it writes.
+    bare: isSmall(model),
+    seen: (path) => session.seen.get(path),
+  });
+  if (attached) log.append({ type: "note", source: NAMED_FILES, lead: true, ...attached });
 }

@@ -10,9 +10,10 @@ import { jobTool } from "./job.js";
 import { questionTool } from "./question.js";
 import { readTool } from "./read.js";
 import { todowriteTool } from "./todowrite.js";
+import { type WebfetchOptions, webfetchTool } from "./webfetch.js";
 import { writeTool } from "./write.js";
 
-export interface CodingToolOptions {
+export interface CodingToolOptions extends WebfetchOptions {
   /** Exactly these, whatever the model. An unknown name throws. */
   only?: readonly string[];
   without?: readonly string[];
@@ -27,7 +28,7 @@ const largerModels: Audience = (model) => !isSmall(model);
 const patchers: Audience = (model, names) =>
   names.has(applyPatchTool.name) && (TRAINED_ON_PATCHES.test(model.id) || !names.has(editTool.name));
 
-const BUILT_IN: readonly [Tool, Audience][] = [
+const builtInTools = (options: WebfetchOptions): [Tool, Audience][] => [
   [readTool, everyModel],
   [writeTool, everyModel],
   [editTool, (model, names) => !patchers(model, names)],
@@ -37,25 +38,28 @@ const BUILT_IN: readonly [Tool, Audience][] = [
   [grepTool, everyModel],
   [globTool, largerModels],
   [todowriteTool, largerModels],
+  [webfetchTool(options), largerModels],
   [questionTool, largerModels],
 ];
 
 const audiences = new WeakMap<Tool, (model: Model) => boolean>();
 
-export const codingToolNames: readonly string[] = BUILT_IN.map(([tool]) => tool.name);
+export const codingToolNames: readonly string[] = builtInTools({}).map(([tool]) => tool.name);
 
-export function codingTools({ only, without = [] }: CodingToolOptions = {}): Tool[] {
+export function codingTools({ only, without = [], proxy }: CodingToolOptions = {}): Tool[] {
   const unknown = [...(only ?? []), ...without].find((name) => !codingToolNames.includes(name));
   if (unknown !== undefined) {
     const fix = `Choose from: ${codingToolNames.join(", ")}.`;
     throw new CinchError("usage", `There is no built-in tool named "${unknown}".`, { fix });
   }
   const names = new Set((only ?? codingToolNames).filter((name) => !without.includes(name)));
-  return BUILT_IN.filter(([tool]) => names.has(tool.name)).map(([builtIn, audience]) => {
-    const tool = { ...builtIn };
-    if (!only) audiences.set(tool, (model) => audience(model, names));
-    return tool;
-  });
+  return builtInTools({ proxy })
+    .filter(([tool]) => names.has(tool.name))
+    .map(([builtIn, audience]) => {
+      const tool = { ...builtIn };
+      if (!only) audiences.set(tool, (model) => audience(model, names));
+      return tool;
+    });
 }
 
 /** Whether the model is told of this tool. Any tool that is not built in is offered unless it is `hidden`. */

@@ -22,7 +22,11 @@ export const editTool: Tool<EditInput> = defineTool<EditInput>({
     },
     required: ["path", "old_string", "new_string"],
   },
-  effects: ({ path }) => [{ kind: "write", path }],
+  // A miss shows lines of the file, so a secret one needs the approval that reading it would.
+  effects: ({ path }) => [
+    { kind: "write", path },
+    { kind: "read", path },
+  ],
   title: ({ path }) => path,
   ...planned(async () => (await import("./editing/plan-edit.js")).planEdit),
 });

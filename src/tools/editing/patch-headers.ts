@@ -11,6 +11,7 @@ export function headerOf(line: string): Header | undefined {
   return path ? { kind: kind as Header["kind"], path: path.trim() } : undefined;
 }
 
-export function patchedPaths(patch: string): string[] {
-  return [...new Set(patch.split("\n").flatMap((line) => headerOf(line)?.path ?? []))];
+export function patchedPaths(patch: string, kinds?: readonly Header["kind"][]): string[] {
+  const headers = patch.split("\n").flatMap((line) => headerOf(line) ?? []);
+  return [...new Set(headers.filter(({ kind }) => kinds?.includes(kind) ?? true).map(({ path }) => path))];
 }

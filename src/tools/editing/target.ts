@@ -17,6 +17,9 @@ export async function readTarget(workspace: Workspace, path: string): Promise<Bu
   if (info.size > LARGEST_FILE_MB * 1e6) {
     throw refusal(`${path} is over ${LARGEST_FILE_MB} MB, too large for this tool.`, "Change it with a command.");
   }
+  const { decision, reason } = workspace.access("read", path);
+  if (decision === "ask")
+    throw refusal(`${path} cannot be replaced unseen. ${reason}`, "Edit it, which asks the user.");
   const bytes = await workspace.read(path);
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }

@@ -1,0 +1,97 @@
+import { basename, isAbsolute } from "node:path";
+import type { Image } from "../core/messages.js";
+import { charactersFor } from "../core/tokens.js";
+import type { ToolResult } from "../core/tool.js";
+import type { Workspace } from "../core/workspace.js";
+import type { Mention } from "../tools/files/named-paths.js";
+import { anywhere, isInside, shownPath } from "../tools/files/paths.js";
+import { type ReadContext, readPath } from "../tools/files/reading.js";
+
+export interface AttachOptions extends Omit<ReadContext, "outputLimit"> {
+  contextWindow: number;
+  vision: boolean;
+}
+
+export interface Attached {
+  text: string;
+  images?: Image[];
+  seen: Record<string, string>;
+}
+
+interface NamedFile extends Mention {
+  size: number;
+}
+
+const SHARE_OF_WINDOW = 0.2;
+/** A large window is no reason to spend more on files that may only have been mentioned in passing. */
+const MOST_TOKENS = 10_000;
+const MOST_MENTIONS = 60;
+const MOST_FILES = 8;
+const SMALLEST_EXCERPT = 400;
+const IMAGE_CHARACTERS = charactersFor(1000);
+const LINES_BEFORE_A_NAMED_LINE = 10;
+const MOST_NAMESAKES = 200;
+/** A project so large that it cannot be searched for a bare name in this time goes without. */
+const SEARCH_MS = 1500;
+
+/** The project files among the mentions, as `read` would show them, within a share of the window. */
+export async function attachFiles(mentions: Mention[], options: AttachOptions): Promise<Attached | undefined> {
+  const files = await namedFiles(mentions.slice(0, MOST_MENTIONS), options);
+  let room = charactersFor(Math.min(MOST_TOKENS, options.contextWindow * SHARE_OF_WINDOW));
+  const results = new Map<NamedFile, ToolResult>();
+  // The smallest go first, and leave what they do not need to the larger.
+  for (const [index, file] of files.toSorted((a, b) => a.size - b.size).entries()) {
+    const outputLimit = Math.max(SMALLEST_EXCERPT, Math.floor(room / (files.length - index)) - file.path.length - 10);
+    if (outputLimit > room) break;
+    const offset = file.line && file.size > outputLimit ? file.line - LINES_BEFORE_A_NAMED_LINE : 1;
+    const context = { ...options, outputLimit, bare: options.bare && offset <= 1 };
+    const result = await readPath({ path: file.path, offset }, context).catch(() => undefined);
+    if (!result || result.isError || (result.images && !options.vision)) continue;
+    room -= result.images ? IMAGE_CHARACTERS : fenced(file.path, result.content).length;
+    results.set(file, result);
+  }
+  if (results.size === 0) return undefined;
+
+  const texts = files.flatMap((file) => {
+    const result = results.get(file);
+    return !result ? [] : result.images ? `${file.path} is attached.` : fenced(file.path, result.content);
+  });
+  const images = files.flatMap((file) => results.get(file)?.images ?? []);
+  const seen = Object.fromEntries([...results.values()].flatMap((result) => Object.entries(result.seen ?? {})));
+  return { text: texts.join("\n\n"), seen, ...(images.length > 0 && { images }) };
+}
+
+async function namedFiles(mentions: Mention[], { workspace, signal }: AttachOptions): Promise<NamedFile[]> {
+  const infos = await Promise.all(mentions.map(({ path }) => workspace.stat(path).catch(() => undefined)));
+  const lost = mentions.filter(({ path }, index) => !infos[index] && !isAbsolute(path) && !path.includes(" "));
+  const namesakes = await filesNamed(lost, workspace, signal);
+  const files = new Map<string, NamedFile>();
+  for (const [index, mention] of mentions.entries()) {
+    const endsInIt = (file: string): boolean => file.endsWith(`/${mention.path}`);
+    const [path, another] = infos[index] ? [mention.path] : namesakes.filter(endsInIt);
+    if (!path || another || files.size === MOST_FILES) continue;
+    const info = infos[index] ?? (await workspace.stat(path).catch(() => undefined));
+    const isOpen = workspace.access("read", path).decision === "allow";
+    if (info?.kind !== "file" || !isOpen || !isInside(workspace.resolve(workspace.root), workspace.resolve(path)))
+      continue;
+    const shown = shownPath(workspace, path);
+    if (!files.has(shown)) files.set(shown, { ...mention, path: shown, size: info.size });
+  }
+  return [...files.values()];
+}
+
+/** One search for all the names. A list that is not complete cannot show that a name is unique. */
+async function filesNamed(mentions: Mention[], workspace: Workspace, signal: AbortSignal): Promise<string[]> {
+  const globs = [...new Set(mentions.map(({ path }) => anywhere(basename(path))))];
+  if (globs.length === 0) return [];
+  const pattern = globs.length > 1 ? `{${globs.join(",")}}` : globs[0];
+  const patience = AbortSignal.any([signal, AbortSignal.timeout(SEARCH_MS)]);
+  const found = await workspace.find({ pattern, limit: MOST_NAMESAKES, signal: patience }).catch(() => undefined);
+  return found && !found.more ? found.items : [];
+}
+
+function fenced(path: string, content: string): string {
+  const longestRun = (content.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
+  const fence = "`".repeat(longestRun + 1);
+  return `${path}:\n${fence}\n${content}\n${fence}`;
+}

@@ -1,0 +1,101 @@
+import { relative, sep } from "node:path";
+import type { Workspace } from "../core/workspace.js";
+import { type IgnoreRule, isIgnored, parseIgnoreRules } from "../tools/files/ignore-rules.js";
+
+/** With the heading and the count of what is left out, the outline stays under 200. */
+const TOKENS_FOR_PATHS = 185;
+const MOST_FOLDERS_OPENED = 24;
+const MOST_NAMES_JUDGED = 300;
+const IGNORE_FILE_BYTES = 32_000;
+/** Shown as folders, but never worth opening. */
+const DULL_FOLDER = /(?:^|\/)(?:\.[^/]+|node_modules|vendor|venv|__pycache__)\/$/;
+const NEVER_SHOWN = /^(?:\.git\/?|\.DS_Store)$|\p{Cc}/u;
+/** Roughly a syllable. Names made of hashes, digits or other scripts cost far more than their length suggests. */
+const TOKEN = /[^\Waeiou\d_]{0,2}[aeiou]{1,2}[b-df-hj-np-tv-z]{0,2}|\.[a-z]{1,2}\b|[ -~]/g;
+
+interface Listing {
+  paths: string[];
+  /** Entries past those that were judged. */
+  unjudged: number;
+  rules: IgnoreRule[];
+}
+
+/**
+ * The project's paths, shallowest first: a folder gives way to its entries while they fit.
+ * It opens a few folders and starts no process, since it runs before the first request.
+ */
+export async function outline(workspace: Workspace): Promise<string | undefined> {
+  const prefix = relative(workspace.root, workspace.cwd)
+    .split(sep)
+    .filter(Boolean)
+    .map((name) => `${name}/`);
+  const top = await listing(workspace, "", prefix.join(""), await inheritedRules(workspace, prefix));
+  if (top.paths.length === 0) return undefined;
+
+  let room = TOKENS_FOR_PATHS;
+  const shown = new Set<string>();
+  for (const path of top.paths.toSorted((a, b) => rank(a) - rank(b))) {
+    if (cost(path) > room) continue;
+    room -= cost(path);
+    shown.add(path);
+  }
+  const left = top.paths.length - shown.size + top.unjudged;
+
+  const folders = left > 0 ? [] : [...shown].map((path) => ({ path, rules: top.rules }));
+  let opened = 0;
+  for (const { path, rules } of folders) {
+    if (!path.endsWith("/") || DULL_FOLDER.test(path)) continue;
+    if (++opened > MOST_FOLDERS_OPENED) break;
+    const inside = await listing(workspace, path, prefix.join(""), rules);
+    const extra = inside.paths.reduce((sum, entry) => sum + cost(entry), -cost(path));
+    if (inside.paths.length === 0 || inside.unjudged > 0 || extra > room) continue;
+    room -= extra;
+    shown.delete(path);
+    for (const entry of inside.paths) {
+      shown.add(entry);
+      folders.push({ path: entry, rules: inside.rules });
+    }
+  }
+  return `Project files: ${[...shown].sort().join(", ")}${left > 0 ? ` and ${left} more` : ""}`;
+}
+
+/** `folder` is relative to the working folder, and `prefix` leads there from the project's root. */
+async function listing(
+  workspace: Workspace,
+  folder: string,
+  prefix: string,
+  inherited: IgnoreRule[],
+): Promise<Listing> {
+  const names = await workspace.list(folder || ".").catch((): string[] => []);
+  const own = names.includes(".gitignore") ? await readRules(workspace, `${folder}.gitignore`, prefix + folder) : [];
+  const rules = [...inherited, ...own];
+  const judged = names.length > MOST_NAMES_JUDGED ? foldersFirst(names).slice(0, MOST_NAMES_JUDGED) : names;
+  const paths = judged
+    .filter((name) => !NEVER_SHOWN.test(name) && !isIgnored(rules, prefix + folder + name))
+    .map((name) => folder + name);
+  return { paths, unjudged: names.length - judged.length, rules };
+}
+
+async function inheritedRules(workspace: Workspace, prefix: string[]): Promise<IgnoreRule[]> {
+  const above = prefix.map((_, depth) => prefix.slice(0, depth).join(""));
+  const files = above.map((folder) => readRules(workspace, `${workspace.root}/${folder}.gitignore`, folder));
+  return (await Promise.all([readRules(workspace, `${workspace.root}/.git/info/exclude`, ""), ...files])).flat();
+}
+
+async function readRules(workspace: Workspace, path: string, folder: string): Promise<IgnoreRule[]> {
+  const bytes = await workspace.read(path, { start: 0, length: IGNORE_FILE_BYTES }).catch(() => undefined);
+  return parseIgnoreRules(new TextDecoder().decode(bytes), folder);
+}
+
+function foldersFirst(names: string[]): string[] {
+  return [...names.filter((name) => name.endsWith("/")), ...names.filter((name) => !name.endsWith("/"))];
+}
+
+function rank(path: string): number {
+  return path.startsWith(".") ? 2 : path.endsWith("/") ? 0 : 1;
+}
+
+/** Errs high, and includes the comma. */
+function cost(path: string): number {
+  return Buffer.byteLength(path.replace(TOKEN, "t")) + 1;
+}
