@@ -11,6 +11,7 @@ const PATH_IN_COMMAND =
   /(?<=^|[\s<>"'])\/(?:home|Users|path\/to|projects?|workspace|repo)\/[\w./@+-]+(?=$|[\s;&|)"'])/g;
 /** Such a command makes its own folders, speaks of another machine's, or carries text. */
 const PATHS_MAY_BE_REAL = /\b(?:mkdir|clone|ssh|scp|rsync|docker|podman|kubectl|adb|chroot)\b|<</;
+const PATH_IN_PATCH = /(?<=^ {0,8}\*\*\* [\w ]{1,20}: ).+/gm;
 const MOST_SEGMENTS = 32;
 
 /** Small models put an imagined folder such as /home/user/project before a path, and an error does not cure them. */
@@ -64,18 +65,16 @@ async function realPath(path: string, { kind }: Effect, { workspace, log }: Call
   return kind === "exec" ? real.replace(/^-/, "./-") : shownPath(workspace, real);
 }
 
-/** Changes the argument that names the path, and never content that merely mentions it. */
+/** Changes what names the path, and never content that merely mentions it. */
 function redirectArguments({ call, effects }: Action, redirects: Map<string, string>): Record<string, Json> {
-  const isOwnArgument = Object.values(call.arguments).some(
-    (value) => typeof value === "string" && redirects.has(value),
-  );
   const real = (path: string): string => redirects.get(path) ?? path;
-  const redirect = (value: string): string => {
-    if (isOwnArgument) return real(value);
-    if (!effects.some(({ kind }) => kind === "exec"))
-      return value.replace(/(?<=^ {0,8}\*\*\* [\w ]{1,20}: ).+/gm, real);
-    return value.replace(PATH_IN_COMMAND, real);
-  };
-  const entries = Object.entries(call.arguments);
-  return Object.fromEntries(entries.map(([key, value]) => [key, typeof value === "string" ? redirect(value) : value]));
+  const texts = Object.entries(call.arguments).filter((entry): entry is [string, string] => typeof entry[1] === "string");
+  const whole = texts.filter(([, value]) => redirects.has(value));
+  const named = whole.filter(([key]) => /path|file/i.test(key));
+  const within = effects.some(({ kind }) => kind === "exec") ? PATH_IN_COMMAND : PATH_IN_PATCH;
+  const changed =
+    whole.length > 0
+      ? (named.length > 0 ? named : whole).map(([key, value]) => [key, real(value)])
+      : texts.map(([key, value]) => [key, value.replace(within, real)]);
+  return { ...call.arguments, ...Object.fromEntries(changed) };
 }

@@ -58,7 +58,8 @@ export function memoryWorkspace(
     return false;
   }
 
-  function view(mode: SandboxMode, network: boolean): MemoryWorkspace {
+  /** No approval widens a sealed view. */
+  function view(mode: SandboxMode, network: boolean, isSealed = false): MemoryWorkspace {
     const access = (operation: "read" | "write", path: string): Verdict => {
       const isHidden = options.hiddenPaths?.some((hidden) => contains(resolve(hidden), resolve(path)));
       const objections: [boolean | undefined, string][] = [
@@ -67,7 +68,7 @@ export function memoryWorkspace(
         [operation === "write" && !contains(cwd, resolve(path)), "it is outside the project"],
       ];
       const reason = mode === "danger-full-access" ? undefined : objections.find(([applies]) => applies)?.[1];
-      return reason ? { decision: "ask", reason: `Cannot ${operation} ${path}: ${reason}.` } : ALLOWED;
+      return reason ? { decision: isSealed ? "deny" : "ask", reason: `Cannot ${operation} ${path}: ${reason}.` } : ALLOWED;
     };
     const permitted = (operation: "read" | "write", path: string): string => {
       const { decision, reason } = access(operation, path);
@@ -162,8 +163,8 @@ export function memoryWorkspace(
         if (stop) job.running = false;
         return job.running ? { status: "running", output: "", jobId: id } : { status: "cancelled", output: "" };
       },
-      granting: (grant) => view(grant === "everything" ? "danger-full-access" : mode, true),
-      readOnly: () => view("read-only", network),
+      granting: (grant) => view(grant === "everything" && !isSealed ? "danger-full-access" : mode, true, isSealed),
+      readOnly: () => view("read-only", network, true),
       async close() {
         for (const job of jobs.values()) job.running = false;
       },

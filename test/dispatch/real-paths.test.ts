@@ -1,0 +1,61 @@
+import { expect, test } from "vitest";
+import { createLog } from "../../src/core/log.js";
+import { redirectInventedPaths } from "../../src/dispatch/real-paths.js";
+import { memoryWorkspace } from "../../src/testing/memory-workspace.js";
+import { codingTools } from "../../src/tools/coding.js";
+
+const FILES = { "lib/tax.py": "", "index.js": "", "src/index.js": "", "/srv/real/other.txt": "" };
+const HOME = "/home/user/project";
+
+/** The arguments that reach the next layer, and what the model is told. */
+async function dispatch(name, input, request = "Do it.") {
+  const [tool] = codingTools({ only: [name] });
+  const prepare = async (call) => ({ call, tool, input: call.arguments, effects: tool.effects(call.arguments) });
+  const log = createLog("s", { entries: [{ type: "request", text: request }] }, () => {});
+  const layer = redirectInventedPaths({ prepare })(async (action) => ({ content: "ran", ...action.input }));
+  return layer(await prepare({ id: "1", name, arguments: input }), { log, workspace: memoryWorkspace(FILES) });
+}
+
+test("a path that ends in one project file means that file, and the result says so", async () => {
+  expect(await dispatch("read", { path: `${HOME}/lib/tax.py` })).toEqual({
+    path: "lib/tax.py",
+    content: `${HOME}/lib/tax.py does not exist, so lib/tax.py was used.\nran`,
+  });
+});
+
+test.each([
+  [`${HOME}/notes/new.md`, "Create notes/new.md.", "notes/new.md"],
+  [`${HOME}/src/index.js`, "Fix src/index.js", "src/index.js"],
+  [`${HOME}/lib/tax.py`, "Fix tax.py", "lib/tax.py"],
+])("%s for the request %j means %s", async (path, request, real) => {
+  expect((await dispatch("write", { path }, request)).path).toBe(real);
+});
+
+test.each([
+  ["ends in two files", `${HOME}/src/index.js`, "Do it."],
+  ["ends in none", `${HOME}/tax.py`, "Do it."],
+  ["has a real folder", "/srv/real/index.js", "Fix index.js"],
+  ["is a new folder of the project", "/project/new/index.js", "Copy index.js"],
+  ["is what the user asked for", "/backup/index.js", "Copy index.js to /backup/index.js"],
+  ["climbs out", `${HOME}/../x.txt`, "Write ../x.txt"],
+])("a path that %s is left alone", async (_, path, request) => {
+  expect(await dispatch("write", { path }, request)).toEqual({ path, content: "ran" });
+});
+
+test("content that mentions the path is left alone", async () => {
+  const path = `${HOME}/index.js`;
+  expect(await dispatch("edit", { path, old_string: path, new_string: `see ${path}` })).toMatchObject({
+    path: "index.js",
+    old_string: path,
+    new_string: `see ${path}`,
+  });
+  const patch = (name) => `*** Begin Patch\n*** Update File: ${name}\n+${path}\n*** End Patch`;
+  expect((await dispatch("apply_patch", { patch: patch(path) })).patch).toBe(patch("index.js"));
+});
+
+test("a command's invented paths are redirected unless they may be real", async () => {
+  expect((await dispatch("bash", { command: `wc -l "${HOME}/lib/tax.py"` })).command).toBe('wc -l "lib/tax.py"');
+  for (const command of ["grep /api/index.js log", `mkdir -p ${HOME} && cp index.js ${HOME}/index.js`]) {
+    expect((await dispatch("bash", { command })).command).toBe(command);
+  }
+});

@@ -1,0 +1,120 @@
+import { createHash } from "node:crypto";
+import fc from "fast-check";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import { expect, test } from "vitest";
+import { nextRequest } from "../../src/core/conversation.js";
+import { createLog } from "../../src/core/log.js";
+import { sessionWork } from "../../src/core/work.js";
+import { ground } from "../../src/steps/grounding.js";
+import { outline } from "../../src/steps/outline.js";
+import { memoryWorkspace } from "../../src/testing/memory-workspace.js";
+import { isIgnored, parseIgnoreRules } from "../../src/tools/files/ignore-rules.js";
+import { mentionedPaths } from "../../src/tools/files/named-paths.js";
+
+function session(files, { traits, ...options } = {}) {
+  const log = createLog("s", { entries: [], append() {} }, () => {});
+  const run = { log, model: { contextWindow: 8192, traits }, signal: new AbortController().signal };
+  const step = () => ground(memoryWorkspace(files, options))(async () => undefined)(run);
+  async function send(text) {
+    log.append({ type: "request", text });
+    await step();
+    const message = nextRequest(log).messages.at(-1);
+    await step();
+    expect(nextRequest(log).messages.at(-1)).toEqual(message);
+    const usage = { inputTokens: 0, outputTokens: 0 };
+    log.append({ type: "reply", message: { role: "assistant", text: "Done.", calls: [] }, usage });
+    return message;
+  }
+  return { log, send };
+}
+
+const filesFrom = (count, name) => Object.fromEntries(Array.from({ length: count }, (_, index) => [name(index), ""]));
+
+test("the first request comes with an outline, and each with the files that it names", async () => {
+  const { send, log } = session({ "lib/a.py": "A = 1\n", "b.txt": "bee\n" });
+  expect((await send("Check lib/a.py.")).text).toBe("Project files: b.txt, lib/a.py\n\nlib/a.py:\n```\n1: A = 1\n```\n\nCheck lib/a.py.");
+  expect((await send("Now b.txt")).text).toBe("b.txt:\n```\n1: bee\n```\n\nNow b.txt");
+  expect((await send("Thanks")).text).toBe("Thanks");
+  expect([...log.read(sessionWork).seen.keys()]).toEqual(["/project/lib/a.py", "/project/b.txt"]);
+});
+
+test.each([
+  ["see @notes, please", ["notes"]],
+  ["is it src/a.ts:12:3? Or (lib/b.py).", ["src/a.ts", "lib/b.py"]],
+  ["at run (/app/x.js:4:1) and [it](docs/y.md#L3)", ["/app/x.js", "docs/y.md"]],
+  ["fix `my notes.md` and the Makefile's rule", ["my notes.md", "notes.md", "Makefile"]],
+  ["open app/(shop)/[id].tsx and .env", ["app/(shop)/[id].tsx", ".env"]],
+  ["test version 1.2 at https://example.com/a.js", []],
+])("finds the paths in %j", (request, paths) => {
+  expect(mentionedPaths(request).map(({ path }) => path)).toEqual(paths);
+});
+
+test("a bare name counts when exactly one file has it", async () => {
+  const { text } = await session({ "a/one.py": "ONE", "a/two.py": "TWO", "b/two.py": "TWO" }).send("one.py, two.py");
+  expect([text.includes("a/one.py:\n```\n1: ONE"), text.includes("TWO")]).toEqual([true, false]);
+});
+
+test("secrets, binary files and files outside the project are not attached", async () => {
+  const files = { ".env": "SECRET", "/etc/x.conf": "SECRET", "a.bin": "SECRET\0" };
+  const { text } = await session(files, { hiddenPaths: [".env"] }).send(".env /etc/x.conf ../etc/x.conf a.bin");
+  expect(text).not.toMatch(/SECRET/);
+});
+
+test("named files share a fifth of the window, and a named line is in view", async () => {
+  const long = Array.from({ length: 5000 }, (_, index) => `row ${index + 1}`).join("\n");
+  const { text } = await session({ "a.txt": long, "b.txt": long, "c.txt": "tiny" }).send("a.txt b.txt:4000 c.txt");
+  expect(text.length).toBeLessThan(8192 * 0.2 * 3.5 + 100);
+  expect(text).toMatch(/1: row 1\n.*offset=.*4000: row 4000.*tiny/s);
+});
+
+test("an image is attached only for a model that can see", async () => {
+  const files = { "shot.png": Buffer.from("\x89PNG\r\n\x1a\n", "latin1") };
+  expect((await session(files, { traits: { vision: true } }).send("shot.png")).images).toHaveLength(1);
+  expect((await session(files).send("shot.png")).images).toBeUndefined();
+});
+
+test("a small model gets no line numbers to copy", async () => {
+  expect((await session({ "a.py": "A\n" }, { traits: { parameters: 1.7 } }).send("a.py")).text).toContain("```\nA\n```");
+});
+
+test("the outline leaves out what is ignored", async () => {
+  const ignores = { ".gitignore": "\ufeff*.log\r\n!keep.log\r\n/out/\r\n", "src/.gitignore": "gen" };
+  const names = [".git/HEAD", "a.log", "keep.log", "out/x", "src/out/y", "src/gen/z", "node_modules/m/i.js"];
+  expect(await outline(memoryWorkspace({ ...ignores, ...filesFrom(7, (index) => names[index]) }))).toBe(
+    "Project files: .gitignore, keep.log, node_modules/, src/.gitignore, src/out/y",
+  );
+});
+
+test.each(
+  Object.entries({
+    deep: (index) => `packages/package${index % 30}/src/module${index}.ts`,
+    flat: (index) => `report-${index}.csv`,
+    hashes: (index) => createHash("sha1").update(`${index}`).digest("base64url"),
+    letters: (index) => createHash("sha512").update(`${index}`).digest("base64").replace(/[^a-z]/g, "").slice(0, 12),
+    scripts: (index) => `資料🙂${String.fromCodePoint(0x4e00 + index * 7)}.md`,
+  }),
+)("the outline of a large project stays within 200 tokens: %s", async (_, name) => {
+  const tokens = countTokens(await outline(memoryWorkspace(filesFrom(400, name))));
+  expect(tokens).toBeLessThanOrEqual(200);
+  expect(tokens).toBeGreaterThan(3);
+});
+
+test.each([
+  ["**/cache", "a/b/cache/", true],
+  ["docs/*.md", "docs/a/b.md", false],
+  ["a/**/z", "a/z", true],
+  ["build/", "build", false],
+  ["*.py[cod]", "x/a.pyc", true],
+  ["\\#notes", "#notes", true],
+])("the ignore rule %s on %s", (rule, path, ignored) => {
+  expect(isIgnored(parseIgnoreRules(rule, ""), path)).toBe(ignored);
+});
+
+test("any text can be read as ignore rules or as a request", () => {
+  const text = fc.string({ unit: fc.constantFrom(..."*/[]!\\?-az(). \n`@:1") });
+  const property = fc.property(text, (input) => {
+    expect(isIgnored(parseIgnoreRules(input, "sub/"), "other/a")).toBe(false);
+    for (const { path } of mentionedPaths(input)) expect(input.replaceAll("\\ ", " ")).toContain(path);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
