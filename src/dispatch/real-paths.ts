@@ -68,7 +68,9 @@ async function realPath(path: string, { kind }: Effect, { workspace, log }: Call
 /** Changes what names the path, and never content that merely mentions it. */
 function redirectArguments({ call, effects }: Action, redirects: Map<string, string>): Record<string, Json> {
   const real = (path: string): string => redirects.get(path) ?? path;
-  const texts = Object.entries(call.arguments).filter((entry): entry is [string, string] => typeof entry[1] === "string");
+  const texts = Object.entries(call.arguments).filter(
+    (entry): entry is [string, string] => typeof entry[1] === "string",
+  );
   const whole = texts.filter(([, value]) => redirects.has(value));
   const named = whole.filter(([key]) => /path|file/i.test(key));
   const within = effects.some(({ kind }) => kind === "exec") ? PATH_IN_COMMAND : PATH_IN_PATCH;

@@ -1,9 +1,9 @@
 import { relative, sep } from "node:path";
 import type { Workspace } from "../core/workspace.js";
-import { type IgnoreRule, isIgnored, parseIgnoreRules } from "../tools/files/ignore-rules.js";
+import { type IgnoreRules, isIgnored, parseIgnoreRules } from "../tools/files/ignore-rules.js";
 
 /** With the heading and the count of what is left out, the outline stays under 200. */
-const TOKENS_FOR_PATHS = 185;
+const TOKENS_FOR_PATHS = 175;
 const MOST_FOLDERS_OPENED = 24;
 const MOST_NAMES_JUDGED = 300;
 const IGNORE_FILE_BYTES = 32_000;
@@ -17,7 +17,7 @@ interface Listing {
   paths: string[];
   /** Entries past those that were judged. */
   unjudged: number;
-  rules: IgnoreRule[];
+  rules: IgnoreRules[];
 }
 
 /**
@@ -64,7 +64,7 @@ async function listing(
   workspace: Workspace,
   folder: string,
   prefix: string,
-  inherited: IgnoreRule[],
+  inherited: IgnoreRules[],
 ): Promise<Listing> {
   const names = await workspace.list(folder || ".").catch((): string[] => []);
   const own = names.includes(".gitignore") ? await readRules(workspace, `${folder}.gitignore`, prefix + folder) : [];
@@ -76,13 +76,13 @@ async function listing(
   return { paths, unjudged: names.length - judged.length, rules };
 }
 
-async function inheritedRules(workspace: Workspace, prefix: string[]): Promise<IgnoreRule[]> {
+async function inheritedRules(workspace: Workspace, prefix: string[]): Promise<IgnoreRules[]> {
   const above = prefix.map((_, depth) => prefix.slice(0, depth).join(""));
   const files = above.map((folder) => readRules(workspace, `${workspace.root}/${folder}.gitignore`, folder));
   return (await Promise.all([readRules(workspace, `${workspace.root}/.git/info/exclude`, ""), ...files])).flat();
 }
 
-async function readRules(workspace: Workspace, path: string, folder: string): Promise<IgnoreRule[]> {
+async function readRules(workspace: Workspace, path: string, folder: string): Promise<IgnoreRules[]> {
   const bytes = await workspace.read(path, { start: 0, length: IGNORE_FILE_BYTES }).catch(() => undefined);
   return parseIgnoreRules(new TextDecoder().decode(bytes), folder);
 }

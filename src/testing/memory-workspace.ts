@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { CinchError, messageOf } from "../core/errors.js";
 import type { CommandResult, FindOptions, Found, Match, SandboxMode, Verdict, Workspace } from "../core/workspace.js";
-import { type IgnoreRule, isIgnored, parseIgnoreRules } from "../tools/files/ignore-rules.js";
+import { type IgnoreRules, isIgnored, parseIgnoreRules } from "../tools/files/ignore-rules.js";
 
 /** A string is the output of a command that succeeds. With `status: "running"` the command becomes a job. */
 export type CommandReply = string | Partial<CommandResult>;
@@ -48,7 +48,7 @@ export function memoryWorkspace(
   for (const [path, content] of Object.entries(initialFiles)) put(path, content);
 
   function isIgnoredFile(file: string): boolean {
-    const rules: IgnoreRule[] = [];
+    const rules: IgnoreRules[] = [];
     let path = "";
     for (const part of contains(cwd, file) ? shown(file).split(/(?<=\/)/) : []) {
       rules.push(...parseIgnoreRules(text(`${path}.gitignore`) ?? "", path));
@@ -68,7 +68,9 @@ export function memoryWorkspace(
         [operation === "write" && !contains(cwd, resolve(path)), "it is outside the project"],
       ];
       const reason = mode === "danger-full-access" ? undefined : objections.find(([applies]) => applies)?.[1];
-      return reason ? { decision: isSealed ? "deny" : "ask", reason: `Cannot ${operation} ${path}: ${reason}.` } : ALLOWED;
+      return reason
+        ? { decision: isSealed ? "deny" : "ask", reason: `Cannot ${operation} ${path}: ${reason}.` }
+        : ALLOWED;
     };
     const permitted = (operation: "read" | "write", path: string): string => {
       const { decision, reason } = access(operation, path);

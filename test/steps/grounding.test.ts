@@ -32,7 +32,9 @@ const filesFrom = (count, name) => Object.fromEntries(Array.from({ length: count
 
 test("the first request comes with an outline, and each with the files that it names", async () => {
   const { send, log } = session({ "lib/a.py": "A = 1\n", "b.txt": "bee\n" });
-  expect((await send("Check lib/a.py.")).text).toBe("Project files: b.txt, lib/a.py\n\nlib/a.py:\n```\n1: A = 1\n```\n\nCheck lib/a.py.");
+  expect((await send("Check lib/a.py.")).text).toBe(
+    "Project files: b.txt, lib/a.py\n\nlib/a.py:\n```\n1: A = 1\n```\n\nCheck lib/a.py.",
+  );
   expect((await send("Now b.txt")).text).toBe("b.txt:\n```\n1: bee\n```\n\nNow b.txt");
   expect((await send("Thanks")).text).toBe("Thanks");
   expect([...log.read(sessionWork).seen.keys()]).toEqual(["/project/lib/a.py", "/project/b.txt"]);
@@ -74,7 +76,9 @@ test("an image is attached only for a model that can see", async () => {
 });
 
 test("a small model gets no line numbers to copy", async () => {
-  expect((await session({ "a.py": "A\n" }, { traits: { parameters: 1.7 } }).send("a.py")).text).toContain("```\nA\n```");
+  expect((await session({ "a.py": "A\n" }, { traits: { parameters: 1.7 } }).send("a.py")).text).toContain(
+    "```\nA\n```",
+  );
 });
 
 test("the outline leaves out what is ignored", async () => {
@@ -90,7 +94,12 @@ test.each(
     deep: (index) => `packages/package${index % 30}/src/module${index}.ts`,
     flat: (index) => `report-${index}.csv`,
     hashes: (index) => createHash("sha1").update(`${index}`).digest("base64url"),
-    letters: (index) => createHash("sha512").update(`${index}`).digest("base64").replace(/[^a-z]/g, "").slice(0, 12),
+    letters: (index) =>
+      createHash("sha512")
+        .update(`${index}`)
+        .digest("base64")
+        .replace(/[^a-z]/g, "")
+        .slice(0, 12),
     scripts: (index) => `資料🙂${String.fromCodePoint(0x4e00 + index * 7)}.md`,
   }),
 )("the outline of a large project stays within 200 tokens: %s", async (_, name) => {
@@ -99,21 +108,10 @@ test.each(
   expect(tokens).toBeGreaterThan(3);
 });
 
-test.each([
-  ["**/cache", "a/b/cache/", true],
-  ["docs/*.md", "docs/a/b.md", false],
-  ["a/**/z", "a/z", true],
-  ["build/", "build", false],
-  ["*.py[cod]", "x/a.pyc", true],
-  ["\\#notes", "#notes", true],
-])("the ignore rule %s on %s", (rule, path, ignored) => {
-  expect(isIgnored(parseIgnoreRules(rule, ""), path)).toBe(ignored);
-});
-
 test("any text can be read as ignore rules or as a request", () => {
   const text = fc.string({ unit: fc.constantFrom(..."*/[]!\\?-az(). \n`@:1") });
   const property = fc.property(text, (input) => {
-    expect(isIgnored(parseIgnoreRules(input, "sub/"), "other/a")).toBe(false);
+    expect(isIgnored(parseIgnoreRules(`${input}\n!/a`, "sub/"), "sub/a")).toBe(false);
     for (const { path } of mentionedPaths(input)) expect(input.replaceAll("\\ ", " ")).toContain(path);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });

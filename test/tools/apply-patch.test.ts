@@ -26,14 +26,26 @@ test.each(
   Object.entries({
     "keeps CRLF and a byte order mark": ["\ufeffa\r\nb\r\n", update("-a", "+x", "+y", " b"), "\ufeffx\r\ny\r\nb\r\n"],
     "keeps quoted lines as they are": ["“a”  \nb\nend", update(' "a"', "-b", "+c"), "“a”  \nc\nend"],
-    "takes the file's indentation": ["if a {\n\tb\n}\n", update(" if a {", "-    b", "+    c", "+        d"), "if a {\n\tc\n\t\td\n}\n"],
-    "looks below an anchor": ["def f():\n  x\ndef g():\n  x\n", update("@@ def g", "-  x", "+  y"), "def f():\n  x\ndef g():\n  y\n"],
+    "takes the file's indentation": [
+      "if a {\n\tb\n}\n",
+      update(" if a {", "-    b", "+    c", "+        d"),
+      "if a {\n\tc\n\t\td\n}\n",
+    ],
+    "looks below an anchor": [
+      "def f():\n  x\ndef g():\n  x\n",
+      update("@@ def g", "-  x", "+  y"),
+      "def f():\n  x\ndef g():\n  y\n",
+    ],
     "inserts below an anchor": ["a\nb\n", update("@@ a", "+x"), "a\nx\nb\n"],
     "looks at the end of the file": ["x\ny\nx\n", update("-x", "+z", "*** End of File"), "x\ny\nz\n"],
     "appends to a file with no last line end": ["a", update("@@", "+b"), "a\nb\n"],
     "takes an empty line as context": ["a\n\nb\n", update(" a", "", "-b", "+c"), "a\n\nc\n"],
     "ignores line ranges": ["a\n", update("@@ -1,1 +1,1 @@", "-a", "+b"), "b\n"],
-    "ignores a here-document": ["a\n", `apply_patch <<'EOF'\r\n${update("-a", "+b").replaceAll("\n", "\r\n")}\r\nEOF`, "b\n"],
+    "ignores a here-document": [
+      "a\n",
+      `apply_patch <<'EOF'\r\n${update("-a", "+b").replaceAll("\n", "\r\n")}\r\nEOF`,
+      "b\n",
+    ],
   }),
 )("%s", async (_, [before, patch, after]) => {
   const { call, workspace } = toolBench({ f: before });
@@ -61,7 +73,8 @@ test.each(
 
 test("takes back the first writes when a later one fails", async () => {
   const real = memoryWorkspace({ f: "a\n" });
-  const write = (path, bytes) => (path === "last" ? Promise.reject(new CinchError("storage", "Full.")) : real.write(path, bytes));
+  const write = (path, bytes) =>
+    path === "last" ? Promise.reject(new CinchError("storage", "Full.")) : real.write(path, bytes);
   const patch = update("-a", "+b", "*** Add File: new", "+x", "*** Add File: last", "+x");
   const { content } = await toolBench({}, { workspace: { ...real, write } }).call("apply_patch", { patch });
   expect([content, real.text("f"), real.text("new")]).toEqual(["Full. No file was changed.", "a\n", undefined]);

@@ -33,7 +33,12 @@ describe("an edit lands", () => {
         "  if a:\n    if c:\n      b()\n  d()",
         "def f():\n    if a:\n        if c:\n            b()\n    d()\n",
       ],
-      "with spaces for tabs": ["if a:\n  b()\n", "if a:\n\tb()", "if a:\n\tif c:\n\t\tb()", "if a:\n  if c:\n    b()\n"],
+      "with spaces for tabs": [
+        "if a:\n  b()\n",
+        "if a:\n\tb()",
+        "if a:\n\tif c:\n\t\tb()",
+        "if a:\n  if c:\n    b()\n",
+      ],
       "when the block was dedented": [
         "class A:\n    def f():\n        return 1\n",
         "def f():\n    return 1",
@@ -48,9 +53,24 @@ describe("an edit lands", () => {
       "in text that really starts with a number": ["1: one\n", "1: one", "1: uno", "1: uno\n"],
       "deleting a whole line": ["a\n\tb = 1 \nc\n", "    b = 1\n", "", "a\nc\n"],
       "with dollar signs as they are": ["x\n", "x", "$& $$ $1", "$& $$ $1\n"],
-      "with spread syntax": [STEPS, STEPS, "f({\n  ...existing,\n  ...rest\n});\n", "f({\n  ...existing,\n  ...rest\n});\n"],
-      "with an ordinary comment": [STEPS, STEPS, "// Reuse the existing session.\n", "// Reuse the existing session.\n"],
-      "with a comment that was there": ["// ... rest unchanged\na\n", "a\n", "// ... rest unchanged\n", "// ... rest unchanged\n// ... rest unchanged\n"],
+      "with spread syntax": [
+        STEPS,
+        STEPS,
+        "f({\n  ...existing,\n  ...rest\n});\n",
+        "f({\n  ...existing,\n  ...rest\n});\n",
+      ],
+      "with an ordinary comment": [
+        STEPS,
+        STEPS,
+        "// Reuse the existing session.\n",
+        "// Reuse the existing session.\n",
+      ],
+      "with a comment that was there": [
+        "// ... rest unchanged\na\n",
+        "a\n",
+        "// ... rest unchanged\n",
+        "// ... rest unchanged\n// ... rest unchanged\n",
+      ],
     }),
   )("%s", async (_, [before, old, wanted, after]) => {
     const result = await edit(before, old, wanted);
@@ -72,7 +92,12 @@ describe("an edit is refused", () => {
       "that fits overlapping places": ["a\na\na\n", "a\na", "b", /lines 1, 2/],
       "that fits only part of a word": ["max=10\n", "x = 1", "x = 2", /not in f/],
       "that fits only part of a line": ["a = b + 1\n", "a=b\n", "a=c\n", /not in f/],
-      "that misses, with the closest lines": [`${STEPS}  total += price * 2;\n${STEPS}`, "total += prize * 3;", "z", /21: {3}total \+= price/],
+      "that misses, with the closest lines": [
+        `${STEPS}  total += price * 2;\n${STEPS}`,
+        "total += prize * 3;",
+        "z",
+        /21: {3}total \+= price/,
+      ],
       "that was already made": ["rate = 2\n", "rate = 1", "rate = 2", /already applied, at f:1/],
       "that already added its line": ["import a\r\nimport b\r\n", "import a", "import a\nimport b", /already applied/],
       "with nothing to look for": ["a\n", "", "b", /old_string is empty/],
@@ -103,7 +128,10 @@ describe("an edit is refused", () => {
     const { call, workspace } = toolBench({ "src/rates.ts": "a" });
     for (const path of ["rates.ts", "src/rate.ts", "lib/rates.js"]) {
       const { content } = await call("edit", { path, old_string: "a", new_string: "b" });
-      expect([content, workspace.text(path)]).toEqual([`${path} does not exist. Did you mean src/rates.ts?`, undefined]);
+      expect([content, workspace.text(path)]).toEqual([
+        `${path} does not exist. Did you mean src/rates.ts?`,
+        undefined,
+      ]);
     }
   });
 });
@@ -117,7 +145,8 @@ test("an empty old_string creates a file", async () => {
 test("a preview shows the diff and changes nothing", async () => {
   const { preview, workspace } = toolBench({ f: STEPS });
   const view = await preview("edit", { path: "./f", old_string: "step(10);", new_string: "ten();" });
-  const patch = "@@ -7,7 +7,7 @@\n step(7);\n step(8);\n step(9);\n-step(10);\n+ten();\n step(11);\n step(12);\n step(13);";
+  const patch =
+    "@@ -7,7 +7,7 @@\n step(7);\n step(8);\n step(9);\n-step(10);\n+ten();\n step(11);\n step(12);\n step(13);";
   expect(view).toEqual({ kind: "diff", files: [{ path: "f", patch, added: 1, removed: 1 }] });
   expect(workspace.text("f")).toBe(STEPS);
 });
@@ -132,7 +161,13 @@ test("no byte outside the match changes, however loose the match", async () => {
     const { after } = await edit(around("old"), text(sent, "old"), text(sent, "new"));
     expect(after.subarray(0, head.length + 8)).toEqual(around("new").subarray(0, head.length + 8));
     expect(after.subarray(-tail.length - 8)).toEqual(around("new").subarray(-tail.length - 8));
-    expect(after.toString("latin1", head.length, after.length - tail.length).split(/\s+/)).toEqual(["", "alpha_1", "new", "omega_1", ""]);
+    expect(after.toString("latin1", head.length, after.length - tail.length).split(/\s+/)).toEqual([
+      "",
+      "alpha_1",
+      "new",
+      "omega_1",
+      "",
+    ]);
   });
   await fc.assert(property, { seed: 5, numRuns: 400 });
 });

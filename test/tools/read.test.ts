@@ -3,17 +3,24 @@ import { expect, test } from "vitest";
 import { memoryWorkspace } from "../../src/testing/memory-workspace.js";
 import { numbered, toolBench } from "./tool-bench.js";
 
-const read = (content, input = {}, options = {}) => toolBench({ f: content }, options).call("read", { path: "f", ...input });
+const read = (content, input = {}, options = {}) =>
+  toolBench({ f: content }, options).call("read", { path: "f", ...input });
 
 test("numbers a range of lines and says how to go on", async () => {
-  expect((await read("a\nb\nc\nd", { offset: 2, limit: 2 })).content).toBe("2: b\n3: c\n[… more lines: read on with offset=4]");
+  expect((await read("a\nb\nc\nd", { offset: 2, limit: 2 })).content).toBe(
+    "2: b\n3: c\n[… more lines: read on with offset=4]",
+  );
   expect((await read("a\n\n", { offset: 0, limit: 0 })).content).toBe("1: a\n2: ");
   expect((await read("a\nb\n", { offset: 9 })).content).toBe("f has only 2 lines.");
   expect((await read("")).content).toBe("(empty file)");
 });
 
 test("following its advice yields every line once, each page within the limit", async () => {
-  const lines = fc.array(fc.string({ unit: fc.constantFrom("a", " ", "é", "😀"), maxLength: 30 }), { minLength: 1, maxLength: 80, size: "max" });
+  const lines = fc.array(fc.string({ unit: fc.constantFrom("a", " ", "é", "😀"), maxLength: 30 }), {
+    minLength: 1,
+    maxLength: 80,
+    size: "max",
+  });
   const property = fc.asyncProperty(lines, fc.integer({ min: 320, max: 900 }), async (expected, outputLimit) => {
     const got = [];
     for (let offset = 1; offset; ) {

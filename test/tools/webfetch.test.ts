@@ -31,7 +31,9 @@ test("gives other text as it is, and refuses the rest", async () => {
 });
 
 test("declares the host that it contacts", () => {
-  const hosts = ["https://a.example@B.example:8443/x", "docs.example/page"].map((url) => webfetchTool().effects({ url }));
+  const hosts = ["https://a.example@B.example:8443/x", "docs.example/page"].map((url) =>
+    webfetchTool().effects({ url }),
+  );
   expect(hosts).toEqual([[{ kind: "net", host: "b.example:8443" }], [{ kind: "net", host: "docs.example" }]]);
 });
 

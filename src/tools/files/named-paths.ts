@@ -14,7 +14,7 @@ export interface Mention {
 /** What in a request looks like a path, in order, whether or not there is such a file. */
 export function mentionedPaths(request: string): Mention[] {
   const phrases = Array.from(request.matchAll(QUOTED), (match) => match[1] ?? match[2] ?? match[3] ?? "");
-  const words = request.replaceAll("](", " ").match(WORD) ?? [];
+  const words = request.replaceAll("](", ",").match(WORD) ?? [];
   const mentions = new Map<string, Mention>();
   for (const word of [...phrases.filter((phrase) => phrase.includes(" ")), ...words]) {
     if (word.length > LONGEST_PATH || word.includes("://")) continue;

@@ -56,7 +56,7 @@ async function readText(input: ReadInput, head: Uint8Array, context: ReadContext
   let next = await lines.next();
   for (; !next.done && shown.length < most; next = await lines.next()) {
     const { number, text, isCut } = next.value;
-    const line = `${context.bare ? "" : `${number}: `}${isCut ? `${text.slice(0, -1).toWellFormed()}[… line cut]` : text}`;
+    const line = `${context.bare ? "" : `${number}: `}${isCut ? `${text.replace(/\ufffd$/, "")}[… line cut]` : text}`;
     room -= line.length + 1;
     if (room < 0 && shown.length > 0) break;
     shown.push(line);
