@@ -3,8 +3,19 @@ import { CinchError } from "../core/errors.js";
 import type { Embedder } from "../core/model.js";
 import { ollamaEmbedder, openaiEmbedder } from "../models/embedders.js";
 import { subprocessEmbedder } from "../retrieval/subprocess-embedder.js";
-import type { Host } from "./host.js";
+import type { Flag, Host, Invocation } from "./host.js";
 import { resolveProvider } from "./providers.js";
+
+/** The flags that choose the chat model say nothing about the embedder, so its commands take only these. */
+export const EMBEDDER_FLAGS: Record<string, Flag> = {
+  yes: { short: "y", help: "Agree to downloading the engine and the embedding model" },
+  debug: { help: "Print requests, with keys hidden" },
+};
+
+export function embedderFor({ settings, flags, host, signal }: Invocation): Promise<Embedder> {
+  const [yes, debug] = [flags.yes === true || settings.yes, flags.debug === true || settings.debug];
+  return chooseEmbedder({ ...settings, yes, debug }, host, signal);
+}
 
 /** The embedder that `[embedding]` describes. Without that table, no text leaves the machine. */
 export async function chooseEmbedder(settings: Settings, host: Host, signal?: AbortSignal): Promise<Embedder> {

@@ -44,7 +44,9 @@ export async function embeddingModel(settings: Settings, host: Host, signal?: Ab
 }
 
 export async function pullEmbedded(name: string, settings: Settings, host: Host, signal?: AbortSignal): Promise<void> {
-  await install(parseModelName(name, host), settings, host, signal);
+  const source = parseModelName(name, host);
+  await install(source, settings, host, signal);
+  host.notify(`${source.name} is ready: cinch --provider embedded --model ${source.name}`);
 }
 
 export async function listEmbedded(host: Host): Promise<ModelListing[]> {

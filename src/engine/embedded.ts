@@ -96,7 +96,7 @@ export function embeddedEmbedder(file: string, options: EmbeddedEmbedderOptions 
     );
 
   return {
-    id: `embedded/${options.id ?? basename(file, ".gguf")}`,
+    id: `embedded ${options.id ?? basename(file, ".gguf")}`,
     async embed(texts, signal) {
       const release = await takeTurn(signal);
       try {

@@ -44,14 +44,15 @@ export async function updateIndex(options: IndexOptions): Promise<IndexSummary> 
   const missing = [...new Set(wanted.map(({ text }) => text))].filter((text) => !vectors.has(text));
   let dimensions = earlier[0]?.vector.length;
   let done = 0;
+  if (missing.length > 0) onProgress?.(0, missing.length);
   try {
     while (done < missing.length) {
-      onProgress?.(done, missing.length);
       const batch = missing.slice(done, done + BATCH_SIZE);
       const made = await embedTexts(embedder, batch, dimensions, signal);
       dimensions = made[0]?.length;
       for (const [index, vector] of made.entries()) vectors.set(batch[index] as string, vector);
       done += batch.length;
+      onProgress?.(done, missing.length);
     }
   } finally {
     // What an interrupted run has embedded is kept for the next.

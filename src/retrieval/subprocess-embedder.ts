@@ -40,7 +40,7 @@ export function subprocessEmbedder(command: readonly string[], options: Subproce
     new CinchError("bad_response", `The embedder ${program} ${what}.`, { fix: PROTOCOL });
 
   return {
-    id: `subprocess/${command.join(" ")}`,
+    id: `subprocess ${command.join(" ")}`,
     async embed(texts, signal) {
       if (texts.length === 0) return [];
       const release = await takeTurn(signal);

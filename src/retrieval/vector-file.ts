@@ -1,9 +1,9 @@
-import { mkdir, readFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { readFile } from "node:fs/promises";
+import { resolve } from "node:path";
 import * as v from "valibot";
-import writeFileAtomic from "write-file-atomic";
 import { CinchError, messageOf, systemCode } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
+import { writeAtomically } from "../workspace/files.js";
 import type { Entry } from "./vectors.js";
 
 export interface Stored<Metadata = JsonObject> {
@@ -36,10 +36,7 @@ export async function writeVectors(file: string, { embedder, entries }: Stored<u
   }
   const vectors = entries.map(({ vector }) => new Uint8Array(vector.buffer, vector.byteOffset, vector.byteLength));
   try {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFileAtomic(file, Buffer.concat([...lines, Buffer.alloc(-textBytes & 3, " "), ...vectors]), {
-      mode: 0o600,
-    });
+    await writeAtomically(resolve(file), Buffer.concat([...lines, Buffer.alloc(-textBytes & 3, " "), ...vectors]));
   } catch (cause) {
     throw new CinchError("storage", `Cannot write ${file}: ${messageOf(cause)}.`, { cause });
   }

@@ -145,5 +145,5 @@ test("the embedder gives each text a vector, empty and overlong ones too", async
     [13, 1],
   ]);
   await embedder.close?.();
-  expect([embedder.id, seen.disposals]).toEqual(["embedded/small", 1]);
+  expect([embedder.id, seen.disposals]).toEqual(["embedded small", 1]);
 });
