@@ -9,9 +9,11 @@ const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const lazyBuiltins = {
   name: "lazy-builtins",
   setup(bundler) {
-    bundler.onResolve({ filter: /^[a-z]/ }, ({ path }) =>
-      isBuiltin(path) ? { path: path.replace(/^(node:)?/, "node:"), namespace: "builtin" } : undefined,
-    );
+    bundler.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) => {
+      // A dynamic import of the stand-in would have only a default export.
+      if (!isBuiltin(path) || kind === "dynamic-import") return undefined;
+      return { path: path.replace(/^(node:)?/, "node:"), namespace: "builtin" };
+    });
     bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
       contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
     }));

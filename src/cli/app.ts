@@ -1,7 +1,7 @@
 import { assemble } from "../agent.js";
 import type { Settings } from "../config/settings.js";
 import { CinchError } from "../core/errors.js";
-import type { Model } from "../core/model.js";
+import { isSmall, type Model } from "../core/model.js";
 import type { Outcome } from "../core/outcome.js";
 import type { Workspace } from "../core/workspace.js";
 import { newSessionId } from "../log/ids.js";
@@ -96,6 +96,8 @@ export async function openApp({ host, settings, trusted, resume, model: given, s
       tools,
       store,
       permissions,
+      // A small model gets fewer tools, unless the user has chosen them.
+      delegates: (chosen: Model) => setup.settings.tools !== undefined || !isSmall(chosen),
       checkpoints: setup.settings.undo === false ? undefined : checkpoints,
     };
     let isFirstRun = true;

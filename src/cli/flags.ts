@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { closest, distance } from "fastest-levenshtein";
-import { parseSettings, snakeCase } from "../config/schema.js";
+import { parseSettings } from "../config/schema.js";
 import type { Settings } from "../config/settings.js";
 import { CinchError } from "../core/errors.js";
 import type { Command, Flag, Invocation } from "./host.js";
@@ -121,7 +121,7 @@ export function settingsFrom(flags: Invocation["flags"], command: Command, cwd: 
   }
   const parsed = parseSettings(given);
   if ("settings" in parsed) return { ...parsed.settings, ...(flags.verify !== undefined && { alwaysVerify: true }) };
-  const flag = snakeCase(String(parsed.mistake.path[0])).replaceAll("_", "-");
+  const flag = String(parsed.mistake.path[0]).replaceAll("_", "-");
   throw new CinchError("usage", `--${flag} ${parsed.mistake.message}, but is "${flags[flag]}".`);
 }
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { parse, TomlError } from "smol-toml";
 import { CinchError } from "../core/errors.js";
-import { parseSettings, snakeCase } from "./schema.js";
+import { parseSettings } from "./schema.js";
 import type { Settings } from "./settings.js";
 
 export interface Origin {
@@ -16,7 +16,7 @@ export async function parseConfig(text: string, origin: Origin): Promise<Setting
   const parsed = parseSettings(parseToml(text, file));
   if ("mistake" in parsed) {
     const { path, message } = parsed.mistake;
-    const key = path.map((part) => (typeof part === "number" ? `[${part + 1}]` : `.${snakeCase(part)}`)).join("");
+    const key = path.map((part) => (typeof part === "number" ? `[${part + 1}]` : `.${part}`)).join("");
     throw new CinchError("config", `${file}: "${key.slice(1)}" ${message}${message.endsWith("?") ? "" : "."}`);
   }
   for (const [index, rule] of (parsed.settings.rules ?? []).entries()) {

@@ -188,9 +188,17 @@ export interface Mistake {
   message: string;
 }
 
+/** Cinch's own keys are shown as the docs spell them, and the user's names as they were typed. */
+function asWritten({ key }: v.IssuePathItem, index: number, path: readonly v.IssuePathItem[]): string | number {
+  if (typeof key === "number") return key;
+  return NAMED_BY_USER.has(String(path[index - 1]?.key)) ? String(key) : snakeCase(String(key));
+}
+
+const NAMED_BY_USER = new Set(["providers", "mcpServers", "wasmTools", "headers", "env"]);
+
 export function parseSettings(value: unknown): { settings: Settings } | { mistake: Mistake } {
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return { settings: result.output };
   const [{ path = [], message }] = result.issues;
-  return { mistake: { path: path.map(({ key }) => (typeof key === "number" ? key : String(key))), message } };
+  return { mistake: { path: path.map(asWritten), message } };
 }

@@ -18,6 +18,8 @@ export interface Surroundings {
   store: Store;
   permissions: Permissions;
   checkpoints?: Checkpoints;
+  /** Whether this model is told of the team. By default every one is. */
+  delegates?(model: Model): boolean;
 }
 
 /** One open session's place in its tree of agents. */

@@ -44,6 +44,7 @@ export function taskTool(team: readonly AgentOptions[], parent: Scope, model: Mo
 
   return {
     name: "task",
+    hidden: parent.delegates?.(model) === false,
     description: `Delegate to a fresh context. ${team.map(({ name, does }) => `${name}: ${does}`).join("; ")}`,
     input: {
       type: "object",

@@ -1,5 +1,12 @@
 export { memoryStore } from "../log/memory-store.js";
 export {
+  type CommandReply,
+  type CommandScript,
+  type MemoryWorkspace,
+  type MemoryWorkspaceOptions,
+  memoryWorkspace,
+} from "./memory-workspace.js";
+export {
   call,
   type Script,
   type ScriptedModel,

@@ -11,6 +11,8 @@ const INSTRUCTION =
   "Pause the work and call no tool. Summarise this conversation for someone who will take over: " +
   "what was done and found, decisions made, exact names and paths that matter, and what is left. Be brief.";
 
+const LONGEST_SUMMARY = 2000;
+
 const CALL_MARKUP = /<[|｜/]*(?:tool[_▁]|function[=_]|DSML|channel\|)|\[TOOL_CALLS\]|^\s*\{\s*"name"\s*:/;
 
 /** A summary of `messages`, or nothing if the model gives none that can be used. */
@@ -19,11 +21,15 @@ export async function summarize(run: Run, messages: readonly Message[], other?: 
   const model = other ?? run.model;
   try {
     await other?.prepare?.(signal);
-    const maxOutputTokens = Math.min(2000, Math.floor(Math.min(model.contextWindow, run.model.contextWindow) / 8));
-    const room = model.contextWindow - maxOutputTokens - estimateTokens(INSTRUCTION);
-    const request = !other && contextTokens(log) < room ? extended(nextRequest(log)) : retold(messages, room);
+    const longest = Math.min(LONGEST_SUMMARY, Math.floor(Math.min(model.contextWindow, run.model.contextWindow) / 8));
+    const room = model.contextWindow - estimateTokens(INSTRUCTION);
+    const free = other ? 0 : room - contextTokens(log);
+    const request =
+      free >= longest / 3
+        ? { ...extended(nextRequest(log)), maxOutputTokens: Math.min(longest, free) }
+        : { ...retold(messages, room - longest), maxOutputTokens: longest };
     log.emit({ type: "waiting", model: model.id, purpose: "summary" });
-    const { message, slip } = await awaitReply(model.stream({ ...request, maxOutputTokens }, signal));
+    const { message, slip } = await awaitReply(model.stream(request, signal));
     const isUsable = message.calls.length === 0 && !slip && !CALL_MARKUP.test(message.text);
     return (isUsable && message.text.trim()) || undefined;
   } catch (error) {

@@ -1,0 +1,124 @@
+import { expect, test } from "vitest";
+import { ollamaServer, use } from "../support/ollama-server.js";
+import { project } from "../support/project.js";
+
+const write = use("write", { path: "a.txt", content: "x\n" });
+const events = (stdout: string) =>
+  stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
+test("the answer alone goes to standard output, and Cinch closes the run itself", async () => {
+  const { code, stdout, stderr } = await project().play([{ text: "Writing\x1b[2J.", ...write }, "Wrote a.txt."]);
+  expect([code, stdout]).toEqual([0, "Wrote a.txt.\n"]);
+  expect(stderr).toMatch(/Writing\\x1b\[2J\.\n• write a\.txt\n {2}a\.txt \+1 -0\nDone\. Changed a\.txt\. 2 turns/);
+});
+
+test("--json prints typed events, from the session to the outcome", async () => {
+  const { stdout } = await project().play([write], ["run", "Go.", "--json"]);
+  const types = events(stdout)
+    .map(({ type }) => type)
+    .filter((type) => !["delta", "note", "notice"].includes(type));
+  expect(types).toEqual(["session", "request", "waiting", "reply", "call", "result", "waiting", "reply", "outcome"]);
+});
+
+test("--json ends with an outcome even when the run cannot start", async () => {
+  const { code, stdout } = await project().cinch(["run", "Go.", "--json", "--resume", "nothing"]);
+  expect([code, events(stdout)]).toMatchObject([2, [{ type: "outcome", status: "failed", error: { code: "usage" } }]]);
+});
+
+test("piped input follows the prompt, and --tools and --system shape the request", async () => {
+  const p = project({ "soul.md": "Be brief.\n" });
+  const { requests } = await p.play([], ["run", "Explain.", "--tools", "read,grep", "--system", "soul.md"], {
+    input: "\ufeffline 88\n",
+  });
+  expect(requests[0]?.tools?.map((tool) => tool.function.name)).toEqual(["read", "grep"]);
+  expect(requests[0]?.messages.map(({ content }) => content)).toEqual([
+    "Be brief.",
+    expect.stringMatching(/Explain\.\n\nline 88$/),
+  ]);
+});
+
+test("the prompt and tools are the same in every folder, and grow across a resume", async () => {
+  const p = project({ "AGENTS.md": "Use tabs." });
+  const [first] = (await p.play([])).requests;
+  const [elsewhere] = (await project().play([])).requests;
+  expect([elsewhere?.messages[0], elsewhere?.tools]).toEqual([first?.messages[0], first?.tools]);
+  p.put("AGENTS.md", "Use spaces.");
+  const [resumed] = (await p.play([], ["run", "-c", "Go on."])).requests;
+  expect(resumed?.messages.slice(0, 2)).toEqual(first?.messages);
+  expect(resumed?.messages.at(-1)?.content).toMatch(/Use spaces\.\n\nGo on\.$/);
+});
+
+test("an answer carries on with the flags that the run had", async () => {
+  const p = project();
+  const { flags, requests } = await ollamaServer([use("question", { question: "Which?" }), write]);
+  const asked = await p.cinch(["run", "Go.", "--sandbox", "read-only", ...flags]);
+  expect([asked.code, asked.stdout, asked.stderr]).toEqual([
+    4,
+    "",
+    expect.stringMatching(/Which\?\n.*cinch answer TEXT/),
+  ]);
+  expect((await p.cinch(["answer", "The", "red", "one"])).code).toBe(0);
+  expect([requests[1]?.messages.at(-1)?.content, p.has("a.txt")]).toEqual([
+    expect.stringContaining("The red one"),
+    false,
+  ]);
+  expect(await p.cinch(["answer", "yes"])).toMatchObject({ code: 2, stderr: expect.stringContaining("not waiting") });
+});
+
+test("Ctrl-C while the model streams exits 130, and --continue goes on with the same request", async () => {
+  const p = project();
+  const { flags, requests } = await ollamaServer([{ text: "Half", hang: true }]);
+  const during = async (child: { kill(signal: "SIGINT"): void }) => {
+    await expect.poll(() => requests.length, { timeout: 30_000 }).toBe(1);
+    child.kill("SIGINT");
+  };
+  expect((await p.cinch(["run", "Go.", ...flags], { during })).code).toBe(130);
+  expect((await p.cinch(["run", "-c", ...flags])).stdout).toBe("Finished.\n");
+  expect(requests[1]?.messages).toEqual(requests[0]?.messages);
+});
+
+test("without a terminal, each line is a request in one conversation", async () => {
+  const { stdout, requests } = await project().play(["One.", "Two."], [], {
+    input: "First.\r\n\r\nSecond.\nquit\nNever.\n",
+  });
+  expect([stdout, requests.length]).toEqual(["One.\nTwo.\n", 2]);
+  expect(requests[1]?.messages.slice(2).map(({ content }) => content)).toEqual(["One.", "Second."]);
+});
+
+test("sessions are listed, shown, exported, forked and deleted", async () => {
+  const p = project();
+  await p.play([write, "Wrote ```it```."]);
+  const sessions = async (...args: string[]) => (await p.cinch(["sessions", ...args])).stdout;
+  const [id = ""] = (await sessions()).split(" ");
+  expect(await sessions("show", id.slice(0, 5))).toMatch(/> Do the task\.\n\n• write .*a\.txt/);
+  expect(await sessions("export")).toMatch(/^# Session .*## User\n\nDo the task\..*```diff\n/s);
+  const copy = (await sessions("fork")).trim();
+  await sessions("delete", id);
+  expect(events(await sessions("--json"))).toMatchObject([{ id: copy, title: "Do the task." }]);
+});
+
+test.each([
+  [["run", "Go.", "--modle", "x"], /Unknown option --modle\. Did you mean --model\?/],
+  [["run", "Go.", "--max-turns", "many"], /--max-turns must be a number, but is "many"/],
+  [["run", "Go.", "--model", "--json"], /--model needs a value/],
+  [["run", "Go.", "--tools", "teleport"], /no built-in tool named "teleport"/],
+  [["run", "Go.", "--system", "missing.md"], /missing\.md does not exist/],
+  [["run", "Go.", "--best-of", "2"], /needs --verify/],
+  [["-C", "nowhere", "run", "Go."], /nowhere is not a folder/],
+  [["run", "-c", "Go."], /No session has been started/],
+  [["run"], /nothing to do/],
+])("%j is wrong usage", async (args, message) => {
+  const { code, stderr } = await project().cinch(args);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);
+  expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test("help names the commands, and each command's own flags", async () => {
+  const p = project();
+  expect((await p.cinch(["--help"])).stdout).toMatch(/Commands:\n {2}run .*--sandbox MODE/s);
+  expect((await p.cinch(["help", "run"])).stdout).toContain("--output-schema FILE");
+  expect((await p.cinch(["completions", "bash"])).stdout).toMatch(/run:\*\) words=".*--verify/);
+});

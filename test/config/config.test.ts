@@ -1,0 +1,173 @@
+import { readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { workspaceFor } from "../../src/cli/agent-settings.js";
+import type { Host } from "../../src/cli/host.js";
+import { readInstructions } from "../../src/cli/instruction-files.js";
+import { loadSettings } from "../../src/cli/load-settings.js";
+import { loadMembers } from "../../src/cli/team.js";
+import { parseConfig } from "../../src/config/file.js";
+import { CinchError } from "../../src/core/errors.js";
+import { project } from "../support/project.js";
+
+const SAMPLE = readFileSync(new URL("samples/version-1.toml", import.meta.url), "utf8");
+const asWindowsSaves = (text: string) => `\ufeff${text.replaceAll("\n", "\r\n")}`;
+
+function setUp(files: Record<string, string>, changes: Partial<Host> = {}) {
+  const p = project(files);
+  const notices: string[] = [];
+  const host = {
+    cwd: p.dir,
+    root: p.dir,
+    home: p.home,
+    configFolder: p.state,
+    dataFolder: p.state,
+    env: {},
+    notify: (text) => void notices.push(text),
+    ...changes,
+  } as Host;
+  const load = (flags = {}, otherwise: "ask" | "warn" = "warn", granted = false) =>
+    loadSettings(host, flags, { granted, otherwise });
+  return { ...p, host, notices, load };
+}
+
+test.each([
+  ["as written", SAMPLE],
+  ["as Windows saves it", asWindowsSaves(SAMPLE)],
+  [
+    "with other spellings",
+    SAMPLE.replace("max_turns", "max-turns")
+      .replace("model =", "Model =")
+      .replace("workspace-write", "Workspace_Write"),
+  ],
+])("a version 1 configuration loads %s", async (_name, text) => {
+  const { load, home } = setUp({ "../state/config.toml": text });
+  expect((await load()).settings).toMatchObject({
+    model: "qwen3",
+    sandbox: "workspace-write",
+    maxTurns: 40,
+    writableRoots: [join(home, "scratch")],
+    providers: { work: { envKey: "WORK_KEY", headers: { "X-Team_Name": "tools" } } },
+    mcpServers: { my_docs: { startupTimeoutSec: 10 } },
+    hooks: [{ event: "after_tool" }],
+    rules: [{ decision: "deny" }],
+  });
+});
+
+test.each([
+  ['modell = "x"', /config\.toml: "modell" is not a known key\. Did you mean model\?/],
+  ['max_turns = "3"', /"max_turns" must be a number/],
+  ['sandbox = "off"', /"sandbox" must be one of read-only, /],
+  ['[[rules]]\nprefix = ["git"]', /"rules\[1\]\.decision" is missing/],
+  ['[mcp_servers.myDocs]\nargs = "x"', /"mcp_servers\.myDocs\.args" must be a list/],
+  ["\nmodel = qwen3", /config\.toml, line 2 \("model"\)/],
+  ["version = 2", /newer than this Cinch/],
+  ['[[rules]]\nprefix = ["git", "push"]\ndecision = "deny"\nmatch = ["git pull"]', /"rules\[1\]".*git pull/],
+])("the mistake in %j is named", async (text, message) => {
+  await expect(setUp({ "../state/config.toml": text }).load()).rejects.toThrow(message);
+});
+
+test("a damaged configuration either loads or gets a configuration error", async () => {
+  await fc.assert(
+    fc.asyncProperty(fc.nat(SAMPLE.length), fc.nat(12), fc.string(), async (at, length, inserted) => {
+      const text = SAMPLE.slice(0, at) + inserted + SAMPLE.slice(at + length);
+      const result = await parseConfig(text, { file: "f", base: "/", home: "/" }).catch((error) => error);
+      expect(result instanceof Error ? result instanceof CinchError && result.code : "config").toBe("config");
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test("flags win over the environment, the project and the user, and restrictions add up", async () => {
+  const layer = (name: string) => `model = "${name}"\nhidden_paths = ["${name}"]\n`;
+  const files = { "../state/config.toml": `seed = 1\n${layer("user")}`, ".cinch/config.toml": layer("project") };
+  const { load, state, dir } = setUp(files);
+  expect((await load()).settings).toMatchObject({
+    model: "project",
+    seed: 1,
+    hiddenPaths: [join(state, "user"), join(dir, "project")],
+  });
+  const withVariable = setUp(files, { env: { CINCH_MODEL: "variable" } });
+  expect([
+    (await withVariable.load()).settings.model,
+    (await withVariable.load({ model: "flag" })).settings.model,
+  ]).toEqual(["variable", "flag"]);
+});
+
+test("another provider does not inherit the configured one's address and model", async () => {
+  const { load } = setUp({
+    "../state/config.toml": 'provider = "ollama"\nmodel = "qwen3"\nbase_url = "http://box.example"',
+  });
+  expect((await load({ provider: "anthropic" })).settings).toEqual({ provider: "anthropic" });
+});
+
+test("an untrusted project can only narrow", async () => {
+  const rule = (decision: string) => `[[rules]]\nprefix = ["make"]\ndecision = "${decision}"\n`;
+  const config = `verify = "make"\nnetwork = true\nbase_url = "http://box.example"\nsandbox = "read-only"\n${rule("allow")}${rule("deny")}`;
+  const { load, notices } = setUp({ ".cinch/config.toml": config });
+  expect(await load()).toEqual({
+    trusted: false,
+    settings: { sandbox: "read-only", rules: [{ prefix: ["make"], decision: "deny" }] },
+  });
+  expect(notices.join()).toMatch(/not trusted.*base_url, network, rules, verify/);
+  expect((await load({}, "warn", true)).settings.network).toBe(true);
+});
+
+test("trust is asked for once, and again after a change", async () => {
+  const questions: string[] = [];
+  const { load, put } = setUp(
+    { ".cinch/config.toml": 'verify = "make"' },
+    { confirm: async (question) => questions.push(question) > 0 },
+  );
+  await load({}, "ask");
+  expect([(await load({}, "ask")).settings.verify, questions.length]).toEqual(["make", 1]);
+  put(".mcp.json", "{}");
+  expect((await load()).trusted).toBe(false);
+  await load({}, "ask");
+  expect(questions[1]).toMatch(/has changed/);
+});
+
+test("instructions run from the user's down to the working folder, in any letter case", () => {
+  const files = {
+    "../state/AGENTS.md": "Mine.",
+    "agents.md": asWindowsSaves("Root\nrules.\n"),
+    "CLAUDE.md": "Unused.",
+    "api/CLAUDE.md": "Api.",
+    "web/AGENTS.md": "Unused.",
+  };
+  const { host, dir } = setUp(files);
+  const inner = { ...host, cwd: join(dir, "api") };
+  expect(readInstructions(inner, workspaceFor({}, inner))?.split(/\n*Instructions from .*:\n/)).toEqual([
+    "",
+    "Mine.",
+    "Root\nrules.",
+    "Api.",
+  ]);
+});
+
+test("instructions that are a link to a secret are left out", () => {
+  const { host, dir, notices } = setUp({ ".env": "TOKEN=made-up" });
+  symlinkSync(join(dir, ".env"), join(dir, "AGENTS.md"));
+  expect([readInstructions(host, workspaceFor({}, host)), notices.length]).toEqual([undefined, 1]);
+});
+
+test("sub-agents load from Markdown, and a bad file is skipped with its reason", async () => {
+  const { host, notices } = setUp({
+    ".cinch/agents/Reviewer.MD": asWindowsSaves(
+      "\n---\nname: reviewer\nDescription: Use when: a diff is ready\ntools: Read, Grep\nread_only: true\n---\nBe strict.\n",
+    ),
+    ".cinch/agents/bad.md": "No front matter.",
+  });
+  const members = await loadMembers(host, workspaceFor({}, host), false);
+  expect(members.slice(2)).toEqual([
+    {
+      name: "reviewer",
+      does: "Use when: a diff is ready",
+      soul: "Be strict.",
+      tools: ["read", "grep"],
+      readOnly: true,
+    },
+  ]);
+  expect(notices).toEqual([expect.stringMatching(/bad\.md needs a "description"/)]);
+});

@@ -1,0 +1,116 @@
+import { appendFileSync, copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import type { Entry } from "../../src/core/entries.js";
+import { createAgent } from "../../src/create-agent.js";
+import { fileStore } from "../../src/log/file-store.js";
+import { formatEntry, parseLog } from "../../src/log/format.js";
+import { memoryWorkspace, scriptedModel } from "../../src/testing/index.js";
+import { codingTools } from "../../src/tools/coding.js";
+import { expectValid } from "../support/agent.js";
+import { scratchFolder } from "../support/project.js";
+
+async function stored(...requests: string[]) {
+  const folder = scratchFolder();
+  const store = fileStore(folder);
+  const model = scriptedModel(() => "Noted.");
+  const agent = createAgent({ model, store, workspace: memoryWorkspace() });
+  const session = await agent.open("s");
+  for (const request of requests) await session.send(request);
+  await session.close();
+  return { folder, store, model, agent, file: join(folder, "s.jsonl") };
+}
+
+test("a log cut at any byte gives back its whole lines", () => {
+  const entries = fc.array(
+    fc
+      .string({ unit: fc.constantFrom("a", "\n", "\r", "\u2028", "😀", '"') })
+      .map((text): Entry => ({ type: "steer", text })),
+  );
+  fc.assert(
+    fc.property(entries, fc.nat(), (all, at) => {
+      const bytes = Buffer.from(all.map(formatEntry).join(""));
+      const cut = bytes.subarray(0, at % (bytes.length + 1));
+      expect(parseLog(cut, "f").entries).toEqual(all.slice(0, cut.filter((byte) => byte === 10).length));
+    }),
+    { seed: 1 },
+  );
+});
+
+test("a session is its owner's alone, and one with no request leaves no file", async () => {
+  const { file } = await stored("Hi.");
+  if (process.platform !== "win32") expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(readdirSync((await stored()).folder)).toEqual([]);
+});
+
+test("a torn line is dropped, and the prompt still only grows", async () => {
+  const { file, agent, model } = await stored("One.");
+  appendFileSync(file, '{"type":"rep');
+  for (const text of ["Two.", "Three."]) {
+    const session = await agent.open("s");
+    await session.send(text);
+    await session.close();
+  }
+  expect(model.requests.at(-1)?.messages.map(({ text }) => text)).toEqual([
+    "One.",
+    "Noted.",
+    "Two.",
+    "Noted.",
+    "Three.",
+  ]);
+});
+
+test("a second writer is refused, and a dead writer's lock is not", async () => {
+  const { folder, agent, store } = await stored("Hi.");
+  writeFileSync(join(folder, "locks", "s@2147483646"), "");
+  const session = await agent.open("s");
+  await expect(agent.open("s")).rejects.toMatchObject({ code: "locked" });
+  await expect(store.delete("s")).rejects.toMatchObject({ code: "locked" });
+  await session.close();
+  writeFileSync(join(folder, "locks", `s@${process.ppid}`), "");
+  await expect(agent.open("s")).rejects.toThrow(`process ${process.ppid}`);
+});
+
+test.each([
+  ["a damaged line", (text: string) => text.replace("\n", "\nnonsense\n"), /Line 2 of/],
+  ["a newer format", (text: string) => text.replace('"version":1', '"version":99'), /newer Cinch/],
+])("%s is a clear error, and the file is left as it is", async (_name, spoil, message) => {
+  const { file, agent } = await stored("Hi.");
+  const spoiled = spoil(readFileSync(file, "utf8"));
+  writeFileSync(file, spoiled);
+  await expect(agent.open("s")).rejects.toThrow(message);
+  expect(readFileSync(file, "utf8")).toBe(spoiled);
+});
+
+test("an id cannot leave the folder", async () => {
+  await expect(fileStore(scratchFolder()).open("../x")).rejects.toMatchObject({ code: "usage" });
+});
+
+test("a fork goes its own way", async () => {
+  const { store, agent } = await stored("First\nrequest.");
+  const copy = await agent.open(store.fork("s"));
+  await copy.send("More.");
+  await copy.close();
+  expect(store.read(copy.id).length).toBeGreaterThan(store.read("s").length);
+  await store.delete("s");
+  expect(store.list()).toMatchObject([{ id: copy.id, title: "First request." }]);
+  expect(store.find(copy.id.slice(0, 3))).toBe(copy.id);
+});
+
+test("a version 1 session opens whole, with its question still waiting", async () => {
+  const folder = scratchFolder();
+  copyFileSync(new URL("samples/version-1.jsonl", import.meta.url), join(folder, "sample.jsonl"));
+  const model = scriptedModel(["Over."]);
+  const session = await createAgent({
+    model,
+    tools: codingTools(),
+    store: fileStore(folder),
+    workspace: memoryWorkspace(),
+  }).open("sample");
+  expect([session.status, session.asks[0]?.question]).toEqual(["suspended", "Which country?"]);
+  expect(await session.answer(session.asks[0]?.id ?? "", "Portugal")).toMatchObject({ status: "done", turns: 2 });
+  expectValid(model.requests[0]?.messages ?? []);
+  expect(JSON.stringify(model.requests[0]?.messages)).toMatch(/Raise the rate.*The rate is now 0\.2.*Portugal/);
+  await session.close();
+});

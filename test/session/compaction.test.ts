@@ -1,0 +1,133 @@
+import { expect, test } from "vitest";
+import { CinchError } from "../../src/core/errors.js";
+import type { ModelRequest } from "../../src/core/model.js";
+import { estimateMessages } from "../../src/core/tokens.js";
+import type { SessionEvent } from "../../src/session/types.js";
+import { call, memoryWorkspace, type ScriptedReply, scriptedModel } from "../../src/testing/index.js";
+import { codingTools } from "../../src/tools/coding.js";
+import { expectValid, scripted, tool } from "../support/agent.js";
+
+const WINDOW = { contextWindow: 4096 };
+const page = tool("page", (input) => `${JSON.stringify(input)} of the report\n`.repeat(60));
+const asksForSummary = ({ messages }: ModelRequest) =>
+  messages.at(-1)?.text.includes("Summarise this conversation") === true;
+const strategies = (events: SessionEvent[]) => [
+  ...new Set(events.flatMap((event) => (event.type === "compaction" ? event.strategy : []))),
+];
+
+/** Reads `pages` pages after the opening replies, with `words` of its own each time. */
+function reader({
+  pages = 40,
+  words = 80,
+  summary = "I read pages." as ScriptedReply,
+  opening = [] as ScriptedReply[],
+}) {
+  let next = 0;
+  return (request: ModelRequest): ScriptedReply => {
+    expectValid(request.messages);
+    if (asksForSummary(request)) return summary;
+    const text = Array.from({ length: words }, (_, n) => `w${n * next}`).join(" ");
+    return opening.shift() ?? (next < pages ? { text, calls: [{ name: "page", arguments: { n: next++ } }] } : "Over.");
+  };
+}
+
+test("old output goes first, in batches, with no summary", async () => {
+  const { session, events } = await scripted(reader({ pages: 12, words: 0 }), { tools: [page] }, WINDOW);
+  await session.send("Read.");
+  expect(strategies(events)).toEqual(["drop-output"]);
+  expect(events.filter(({ type }) => type === "compaction").length).toBeLessThan(4);
+});
+
+test("the requests, instructions, plan, changed files and jobs survive, and every request fits", async () => {
+  const opening = [
+    "Noted.",
+    call("todowrite", { todos: [{ text: "proofread", status: "pending" }] }),
+    call("write", { path: "notes.md", content: "x" }),
+    call("bash", { command: "serve", background: true }),
+  ];
+  const workspace = memoryWorkspace({}, { commands: { serve: { status: "running" } } });
+  const options = {
+    tools: [page, ...codingTools({ only: ["todowrite", "write", "bash"] })],
+    workspace,
+    instructions: "Use tabs.",
+  };
+  const { session, model, events } = await scripted(reader({ opening }), options, WINDOW);
+  await session.send("Leave vendor/ alone.");
+  expect((await session.send("Read it all.")).status).toBe("done");
+  expect(strategies(events)).toContain("summarize");
+  const recap = model.requests.at(-1)?.messages[0]?.text;
+  for (const kept of [
+    "Use tabs.",
+    "Leave vendor/ alone.",
+    "Read it all.",
+    "proofread",
+    "notes.md",
+    "serve",
+    "I read pages.",
+  ])
+    expect(recap).toContain(kept);
+  expect(Math.max(...model.requests.map(({ messages }) => estimateMessages(messages)))).toBeLessThan(4096);
+  expect(session.history().filter(({ type }) => type === "result")).toHaveLength(43);
+});
+
+test("a summary request extends the prompt, so that it hits the cache", async () => {
+  const { session, model } = await scripted(reader({ pages: 80 }), { tools: [page] }, { contextWindow: 8192 });
+  await session.send("Read.");
+  const at = model.requests.findIndex(asksForSummary);
+  const before = model.requests[at - 1];
+  expect(model.requests[at]?.messages.slice(0, before?.messages.length)).toEqual(before?.messages);
+  expect(model.requests[at]?.tools).toEqual(before?.tools);
+});
+
+test.each<[string, ScriptedReply]>([
+  ["empty", ""],
+  ["a call", call("page", { n: -1 })],
+  ["call markup", '<tool_call>{"name":"nothing"'],
+  ["an error", new CinchError("rejected", "No.")],
+])("a summary that is %s falls back to truncation", async (_name, summary) => {
+  const { session, events } = await scripted(reader({ summary }), { tools: [page] }, WINDOW);
+  expect((await session.send("Read.")).status).toBe("done");
+  expect(strategies(events).filter((strategy) => strategy !== "drop-output")).toEqual(["truncate-oldest"]);
+  expect(events.filter(({ type }) => type === "result")).toHaveLength(40);
+});
+
+test("another model summarises, and truncate-oldest needs none", async () => {
+  const other = scriptedModel(() => "From the other.");
+  const first = await scripted(reader({}), { tools: [page], compaction: { budget: 4096, model: other } });
+  await first.session.send("Read.");
+  expect(first.model.requests.at(-1)?.messages[0]?.text).toContain("From the other.");
+  const second = await scripted(reader({}), {
+    tools: [page],
+    compaction: { budget: 4096, strategy: "truncate-oldest" },
+  });
+  await second.session.send("Read.");
+  expect([...first.model.requests, ...second.model.requests].some(asksForSummary)).toBe(false);
+});
+
+test("an overflow that the count missed compacts and retries", async () => {
+  const read = reader({ pages: 10 });
+  const strict = (request: ModelRequest) =>
+    estimateMessages(request.messages) > 2000 ? new CinchError("overflow", "Too long.") : read(request);
+  const { session } = await scripted(strict, { tools: [page] });
+  expect(await session.send("Read.")).toMatchObject({ status: "done", text: "Over." });
+});
+
+test("a request that cannot fit gets one clear error, and the session goes on after it", async () => {
+  const { session, model } = await scripted(["Hello."], {}, WINDOW);
+  const outcome = await session.send("word ".repeat(10_000));
+  expect([outcome, model.requests.length]).toMatchObject([
+    { error: { code: "overflow", fix: expect.stringContaining("--context") } },
+    0,
+  ]);
+  expect(await session.send("Hi.")).toMatchObject({ status: "done", text: "Hello." });
+});
+
+test("compacting by hand summarises, and the next request follows it", async () => {
+  const { session, model } = await scripted(reader({ pages: 5 }), { tools: [page] });
+  await session.send("Read.");
+  const before = session.context().used;
+  await session.compact();
+  expect(session.context().used).toBeLessThan(before / 2);
+  await session.send("And now?");
+  expect(model.requests.at(-1)?.messages[0]?.text).toContain("I read pages.");
+});

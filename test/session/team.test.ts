@@ -1,0 +1,152 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { createAgent } from "../../src/create-agent.js";
+import { spawn } from "../../src/handles.js";
+import type { AgentOptions } from "../../src/session/options.js";
+import { call, memoryWorkspace, type Script, scriptedModel } from "../../src/testing/index.js";
+import { codingTools } from "../../src/tools/coding.js";
+import { scripted, tool, untilAborted } from "../support/agent.js";
+
+const delegate = call("task", { agent: "child", prompt: "Help." });
+const child = (options: AgentOptions = {}) => createAgent({ name: "child", does: "helps", ...options });
+const write = call("write", { path: "a.txt", content: "x" });
+
+test("a child starts fresh, its events are nested, and only its conclusion comes back", async () => {
+  const { session, model, events, last } = await scripted([delegate, write, "Wrote it.", "Over."], {
+    tools: codingTools(),
+    team: [child()],
+    grounding: false,
+  });
+  expect((await session.send("Secret plan.")).changed).toEqual(["a.txt"]);
+  expect(JSON.stringify(model.requests[1])).not.toContain("Secret plan.");
+  expect(last()).toBe("Wrote it.\nFiles changed: a.txt");
+  expect(events.flatMap((event) => (event.type === "call" ? [[event.name, event.via?.[0]?.agent]] : []))).toEqual([
+    ["task", undefined],
+    ["write", "child"],
+  ]);
+});
+
+test.each<[string, AgentOptions, AgentOptions]>([
+  ["its own guardrail", {}, { guardrails: [() => "No."] }],
+  ["its parent's guardrail", { guardrails: [({ name }) => (name === "write" ? "No." : "")] }, {}],
+  ["its parent's hook", { hooks: { beforeTool: ({ name }) => (name === "write" ? { deny: "No." } : undefined) } }, {}],
+  ["being read-only", {}, { readOnly: true }],
+  ["its parent being read-only", { readOnly: true }, {}],
+])("a child is held back by %s", async (_name, parent, own) => {
+  const workspace = memoryWorkspace();
+  const { session, model } = await scripted([delegate, write, "Could not.", "Over."], {
+    tools: codingTools(),
+    workspace,
+    team: [child(own)],
+    ...parent,
+  });
+  await session.send("Go.");
+  expect([workspace.text("a.txt"), model.requests[2]?.messages.at(-1)]).toMatchObject([undefined, { isError: true }]);
+});
+
+test("a child's gate travels with it, and its failure is a result", async () => {
+  const team = [child({ completion: { verify: () => false, maxAttempts: 1 } })];
+  const { session, last } = await scripted([delegate, "Helped.", "Over."], { team });
+  expect([(await session.send("Go.")).status, last()]).toEqual(["done", expect.stringContaining("did not finish")]);
+});
+
+test("a parent's waitFor answers its grandchild", async () => {
+  const middle = createAgent({ name: "middle", does: "passes on", team: [child()] });
+  const script = [
+    call("task", { agent: "middle", prompt: "Pass." }),
+    delegate,
+    call("question", { question: "Where?" }),
+    "A.",
+    "B.",
+    "C.",
+  ];
+  const { session, last } = await scripted(script, {
+    tools: codingTools(),
+    team: [middle],
+    waitFor: ({ question }) => `${question} Lisbon.`,
+  });
+  expect([await session.send("Go."), last(3)]).toMatchObject([
+    { status: "done", text: "C." },
+    expect.stringContaining("Where? Lisbon."),
+  ]);
+});
+
+test.each([
+  ["a hosted model", {}, {}, true, 3],
+  ["a local server", { local: true }, {}, true, 1],
+  ["a limit of two", { local: true }, { maxConcurrent: 2 }, true, 2],
+  ["children that can write", {}, {}, false, 1],
+])("with %s, children run so many at once", async (_name, traits, budget, readOnly, expected) => {
+  let running = 0;
+  let most = 0;
+  const slow = scriptedModel(async () => {
+    most = Math.max(most, ++running);
+    await pause(150);
+    running--;
+    return "Helped.";
+  });
+  const three = {
+    calls: [1, 2, 3].map((n) => ({ name: "task", arguments: { agent: "child", prompt: `Part ${n}.` } })),
+  };
+  const { session } = await scripted(
+    [three, "Over."],
+    { team: [child({ model: slow, readOnly })], budget },
+    { traits },
+  );
+  await session.send("Go.");
+  expect(most).toBe(expected);
+});
+
+test.each([{ maxChildren: 0 }, { maxDepth: 0 }])("%o refuses a child and the run goes on", async (budget) => {
+  const { session, last } = await scripted([delegate, "Over."], { team: [child()], budget });
+  expect([(await session.send("Go.")).status, last()]).toEqual([
+    "done",
+    expect.stringContaining("Do this part yourself."),
+  ]);
+});
+
+const agentOn = (script: Script, options: AgentOptions = {}) =>
+  createAgent({ model: scriptedModel(script), workspace: memoryWorkspace(), ...options });
+
+test("a handle takes messages up to its inbox's size and answers them together", async () => {
+  const handle = await spawn(
+    agentOn(({ messages }) => `Got ${messages.at(-1)?.text}`),
+    { inbox: 2 },
+  );
+  expect([handle.post("a"), handle.post("b"), handle.post("c")]).toEqual([true, true, false]);
+  handle.wake();
+  handle.post("d");
+  handle.wake();
+  expect(await handle.wait()).toMatchObject({ text: "Got d" });
+  expect(handle.session.history().flatMap((event) => (event.type === "request" ? event.text : []))).toEqual([
+    "a\n\nb",
+    "d",
+  ]);
+  await handle.close();
+  expect(() => handle.post("e")).toThrow(/closed/);
+});
+
+test("waiting times out, and an interrupt cancels", async () => {
+  const handle = await spawn(agentOn((_request, _index, signal) => untilAborted(signal)));
+  handle.post("Go.");
+  handle.wake();
+  expect(await handle.wait({ timeoutMs: 10 })).toBeUndefined();
+  handle.interrupt();
+  expect((await handle.wait())?.status).toBe("cancelled");
+  await handle.close();
+});
+
+test("closing ends children first, and they spend from their parent", async () => {
+  const hang: Script = (_request, _index, signal) => untilAborted(signal);
+  const parent = await spawn(agentOn(hang, { name: "parent", tools: [tool("work", () => "")] }));
+  const kid = await parent.spawn(createAgent({ name: "kid" }));
+  const ended: string[] = [];
+  for (const [name, handle] of Object.entries({ parent, kid })) {
+    handle.session.subscribe(({ type }) => type === "outcome" && ended.push(name));
+    handle.post("Go.");
+    handle.wake();
+  }
+  await expect.poll(() => parent.session.turns).toBe(2);
+  await parent.close();
+  expect(ended).toEqual(["kid", "parent"]);
+});
