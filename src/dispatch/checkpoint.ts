@@ -1,14 +1,34 @@
-import type { Dispatch, Layer } from "../core/run.js";
-import type { Checkpoints } from "../workspace/checkpoints.js";
+import { basename, dirname, join, relative, sep } from "node:path";
+import type { Action, Dispatch, Layer } from "../core/run.js";
+import { isAsk } from "../core/tool.js";
+import type { Workspace } from "../core/workspace.js";
+import type { Checkpoints, Reach, RequestKey } from "../workspace/checkpoints.js";
 
-/** The user's request that a change belongs to. A sub-agent's changes belong to its outermost ancestor's. */
-export interface RequestKey {
-  sessionId: string;
-  index: number;
-  text: string;
+export type { RequestKey };
+
+/** Saves what undo needs, and sets `changed` on results. It is left unset when a snapshot failed. */
+export function checkpoint(checkpoints: Checkpoints, request: () => RequestKey): Layer<Dispatch> {
+  return (next) => async (action, context) => {
+    const { workspace, signal, log } = context;
+    const reach = reachOf(action, workspace);
+    if (reach.length === 0) return next(action, context);
+    const warn = (text: string): void => log.emit({ type: "notice", text });
+    const { result, changed } = await checkpoints.track(request(), reach, () => next(action, context), {
+      signal,
+      warn,
+    });
+    if (isAsk(result) || !changed) return result;
+    return { ...result, changed: changed.map((file) => relative(workspace.cwd, file).replaceAll(sep, "/")) };
+  };
 }
 
-/** Saves what undo needs, and sets `changed` on the results of commands. */
-export function checkpoint(_checkpoints: Checkpoints, _request: () => RequestKey): Layer<Dispatch> {
-  return (next) => next; // PLACEHOLDER
+function reachOf({ readOnly, effects }: Action, workspace: Workspace): Reach {
+  if (readOnly) return [];
+  if (effects.some(({ kind }) => kind === "exec" || kind === "opaque")) return "tree";
+  // Writing to a link changes its target, while removing it changes the link.
+  return effects.flatMap((effect) =>
+    effect.kind === "write"
+      ? [workspace.resolve(effect.path), join(workspace.resolve(dirname(effect.path)), basename(effect.path))]
+      : [],
+  );
 }

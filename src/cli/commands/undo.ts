@@ -1,3 +1,8 @@
 import type { Command } from "../host.js";
+import { rewind } from "../rewind.js";
 
-export const command: Command = { usage: ["undo"], run: () => Promise.reject(new Error("PLACEHOLDER")) };
+export const command: Command = {
+  usage: ["undo"],
+  details: "Repeat it to go further back. Files that you have changed since are left alone, and so is .git.",
+  run: (invocation) => rewind("undo", invocation),
+};

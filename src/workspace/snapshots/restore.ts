@@ -1,0 +1,158 @@
+import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { messageOf, systemCode } from "../../core/errors.js";
+import type { Restoration } from "../checkpoints.js";
+import { entryAt, realPath } from "../paths.js";
+import type { Line, RequestRecord } from "./history.js";
+import { type Change, type Gap, isSame, LARGEST_FILE_MIB, observe, type State } from "./states.js";
+
+export interface NetChange extends Change {
+  /** Someone else changed the file between two of the request's changes. `before` is what they left. */
+  isPartial: boolean;
+}
+
+/** How long after its intent a write that was cut off can still have happened. */
+const WRITE_WINDOW_MS = 1000;
+
+const GAPS: Record<Gap, string> = {
+  ignored: "it is ignored, so no copy was kept",
+  large: `it is larger than ${LARGEST_FILE_MIB} MiB, so no copy was kept`,
+  unreadable: "it could not be read",
+  special: "it is not a regular file",
+  repository: "undo never touches a repository's own records",
+  moved: "it was moved here from a place that undo does not cover",
+  later: "it changed after Cinch was interrupted",
+};
+const CHANGED_SINCE = "it has been changed since";
+
+/** What a request did to each path, all told. */
+export function netChanges(lines: readonly Line[]): NetChange[] {
+  const byPath = new Map<string, NetChange>();
+  for (const change of lines.flatMap((line) => (line.type === "changes" ? line.changes : []))) {
+    const earlier = byPath.get(change.path);
+    const follows = earlier && isSame(earlier.after, change.before);
+    const isRepeat = earlier && isSame(earlier.after, change.after);
+    byPath.set(
+      change.path,
+      follows || isRepeat ? { ...earlier, after: change.after } : { ...change, isPartial: earlier !== undefined },
+    );
+  }
+  return [...byPath.values()].filter(({ before, after }) => before?.kind === "unsaved" || !isSame(before, after));
+}
+
+/** Completes the record of a write that a crash cut off, from what is on disk now. */
+export function settleIntent(record: RequestRecord, root: string): void {
+  const last = record.lines().at(-1);
+  if (last?.type !== "intent") return;
+  const changes = last.changes.map(({ path, before }): Change => {
+    const { state } = observe(resolve(root, path));
+    const isLater =
+      state?.kind !== "folder" && (entryAt(resolve(root, path))?.ctimeMs ?? 0) > last.at + WRITE_WINDOW_MS;
+    return { path, before, after: isLater && !isSame(state, before) ? { kind: "unsaved", gap: "later" } : state };
+  });
+  record.append({ type: "changes", changes });
+}
+
+/** Takes each path from its `before` to its `after`, but only if it is still as `before` says. Safe to repeat. */
+export function apply(
+  moves: readonly Change[],
+  record: RequestRecord,
+  root: string,
+): Pick<Restoration, "restored" | "skipped"> {
+  const restored = new Set<string>();
+  const skipped = new Map<string, string>();
+  const cleared = new Set<string>();
+
+  function each(list: readonly Change[], act: (move: Change, file: string) => string | undefined): void {
+    for (const move of list.filter(({ path }) => !skipped.has(path))) {
+      const file = resolve(root, move.path);
+      let problem: string | undefined;
+      try {
+        problem = act(move, file);
+      } catch (error) {
+        problem = systemCode(error) === "ENOTEMPTY" ? "it holds other files" : messageOf(error);
+      }
+      if (problem) skipped.set(move.path, problem);
+    }
+  }
+
+  /** Says why the path must be left alone, or keeps what is there for the way back. */
+  function vacate(file: string, expected: State | undefined): string | undefined {
+    if (isBehindLink(file)) return "its folder is now a link";
+    const { state, content } = observe(file);
+    if (!isSame(state, expected)) return CHANGED_SINCE;
+    if (content && state && "hash" in state) record.keep(state.hash, content);
+    return undefined;
+  }
+
+  const outermostFirst = moves.toSorted((one, other) => one.path.length - other.path.length);
+  const innermostFirst = outermostFirst.toReversed();
+  const isFolder = (state: State | undefined): boolean => state?.kind === "folder";
+  const opened = new Set<string>();
+
+  each(outermostFirst, ({ path, before, after }, file) => {
+    if (after?.kind === "unsaved") return GAPS[after.gap];
+    if (before?.kind === "unsaved" && !before.stamp) return GAPS[before.gap];
+    if (after && "hash" in after && !record.contentOf(after.hash) && !isSame(observe(file).state, after))
+      return "its copy is missing or damaged";
+    // A folder whose mode the request changed may be closed to its owner.
+    if (before?.kind === "folder" && isFolder(after) && !vacate(file, before)) {
+      chmodSync(file, before.mode | 0o700);
+      opened.add(path);
+    }
+    return undefined;
+  });
+
+  each(innermostFirst, ({ path, before, after }, file) => {
+    if (!before || (after && isFolder(before) === isFolder(after)) || isSame(observe(file).state, after))
+      return undefined;
+    const problem = vacate(file, before);
+    if (problem) return problem;
+    if (isFolder(before)) rmdirSync(file);
+    else {
+      unlinkSync(file);
+      restored.add(path);
+    }
+    cleared.add(path);
+    return undefined;
+  });
+
+  each(outermostFirst, ({ path, before, after }, file) => {
+    if (!after || after.kind === "unsaved" || opened.has(path) || isSame(observe(file).state, after)) return undefined;
+    const problem = vacate(file, cleared.has(path) ? undefined : before);
+    if (problem) return problem;
+    mkdirSync(after.kind === "folder" ? file : dirname(file), { recursive: true });
+    if (after.kind === "folder") opened.add(path);
+    else {
+      put(file, after, record.contentOf(after.hash) as Buffer);
+      restored.add(path);
+    }
+    return undefined;
+  });
+
+  each(innermostFirst, ({ path, after }, file) => {
+    if (after?.kind === "folder" && opened.has(path)) chmodSync(file, after.mode);
+    return undefined;
+  });
+
+  return { restored: [...restored].sort(), skipped: [...skipped].map(([path, reason]) => ({ path, reason })) };
+}
+
+/** Undo runs outside the sandbox, so a link that a command left must not lead it elsewhere. */
+function isBehindLink(file: string): boolean {
+  return realPath(dirname(file)) !== dirname(file);
+}
+
+function put(file: string, { kind, mode }: { kind: "file" | "link"; mode: number }, content: Buffer): void {
+  const temporary = join(dirname(file), `.cinch-restore-${process.pid}`);
+  try {
+    if (kind === "link") symlinkSync(content, temporary);
+    else {
+      writeFileSync(temporary, content, { flag: "wx", mode: 0o600 });
+      chmodSync(temporary, mode);
+    }
+    renameSync(temporary, file);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}

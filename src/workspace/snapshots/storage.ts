@@ -1,0 +1,44 @@
+import { existsSync, mkdirSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { entryAt } from "../paths.js";
+import { contentAt, hashOf } from "./states.js";
+
+/** Another format gets another folder, so versions of Cinch never misread each other's. */
+const FORMAT = "v1";
+const HOUR_MS = 3_600_000;
+const LONGEST_UNUSED_MS = 30 * 24 * HOUR_MS;
+
+export function projectFolder(folder: string, root: string): string {
+  return join(folder, FORMAT, hashOf(root).slice(0, 16));
+}
+
+export function bytesIn(path: string): number {
+  const stats = entryAt(path);
+  if (!stats?.isDirectory()) return stats?.size ?? 0;
+  return readdirSync(path).reduce((sum, name) => sum + bytesIn(join(path, name)), 0);
+}
+
+/** Marks the project's store as used. A new one first makes room, by dropping those of other projects. */
+export function useProject(folder: string, root: string, mostBytes: number): void {
+  const own = projectFolder(folder, root);
+  const label = join(own, "root");
+  if (existsSync(label)) {
+    utimesSync(label, new Date(), new Date());
+    return;
+  }
+  mkdirSync(own, { recursive: true, mode: 0o700 });
+  writeFileSync(label, root);
+  const others = readdirSync(join(folder, FORMAT)).flatMap((name) => {
+    const store = join(folder, FORMAT, name);
+    const usedAt = entryAt(join(store, "root"))?.mtimeMs;
+    return store === own || usedAt === undefined ? [] : { store, unusedMs: Date.now() - usedAt };
+  });
+  let bytes = 0;
+  for (const { store, unusedMs } of others.sort((one, other) => one.unusedMs - other.unusedMs)) {
+    const project = contentAt(join(store, "root"), "file")?.toString();
+    const isAbandoned = unusedMs > LONGEST_UNUSED_MS || (project ? !existsSync(project) : false);
+    if (!isAbandoned) bytes += bytesIn(store);
+    // One that was used within the hour may have a command running.
+    if (isAbandoned || (bytes > mostBytes && unusedMs > HOUR_MS)) rmSync(store, { recursive: true, force: true });
+  }
+}
