@@ -4,6 +4,7 @@ import { type IgnoreRules, isIgnored, parseIgnoreRules } from "../tools/files/ig
 
 /** With the heading and the count of what is left out, the outline stays under 200. */
 const TOKENS_FOR_PATHS = 175;
+const TOKENS_FOR_BRACKETS = 3;
 const MOST_FOLDERS_OPENED = 24;
 const MOST_NAMES_JUDGED = 300;
 const IGNORE_FILE_BYTES = 32_000;
@@ -32,31 +33,54 @@ export async function outline(workspace: Workspace): Promise<string | undefined>
   const top = await listing(workspace, "", prefix.join(""), await inheritedRules(workspace, prefix));
   if (top.paths.length === 0) return undefined;
 
-  let room = TOKENS_FOR_PATHS;
-  const shown = new Set<string>();
-  for (const path of top.paths.toSorted((a, b) => rank(a) - rank(b))) {
-    if (cost(path) > room) continue;
-    room -= cost(path);
-    shown.add(path);
-  }
+  const shown = new Set(fitting(top.paths, TOKENS_FOR_PATHS));
+  let room = TOKENS_FOR_PATHS - costOfAll([...shown]);
   const left = top.paths.length - shown.size + top.unjudged;
 
   const folders = left > 0 ? [] : [...shown].map((path) => ({ path, rules: top.rules }));
+  const crowded = new Map<string, string[]>();
   let opened = 0;
   for (const { path, rules } of folders) {
     if (!path.endsWith("/") || DULL_FOLDER.test(path)) continue;
     if (++opened > MOST_FOLDERS_OPENED) break;
     const inside = await listing(workspace, path, prefix.join(""), rules);
-    const extra = inside.paths.reduce((sum, entry) => sum + cost(entry), -cost(path));
-    if (inside.paths.length === 0 || inside.unjudged > 0 || extra > room) continue;
+    if (inside.paths.length === 0) continue;
+    const extra = costOfAll(inside.paths) - cost(path);
+    if (inside.unjudged > 0 || extra > room) {
+      crowded.set(
+        path,
+        inside.paths.map((entry) => entry.slice(path.length)),
+      );
+      continue;
+    }
     room -= extra;
     shown.delete(path);
     for (const entry of inside.paths) {
       shown.add(entry);
-      folders.push({ path: entry, rules: inside.rules });
+      // The largest folders tend to matter most, so they get the room that deeper ones would take.
+      if (crowded.size === 0) folders.push({ path: entry, rules: inside.rules });
     }
   }
-  return `Project files: ${[...shown].sort().join(", ")}${left > 0 ? ` and ${left} more` : ""}`;
+
+  const share = room / crowded.size - TOKENS_FOR_BRACKETS;
+  const described = [...shown].sort().map((path) => {
+    const names = crowded.get(path) ?? [];
+    const sample = fitting(names, share);
+    return sample.length === 0 ? path : `${path} (${sample.join(", ")}${sample.length < names.length ? ", …" : ""})`;
+  });
+  return `Project files: ${described.join(", ")}${left > 0 ? ` and ${left} more` : ""}`;
+}
+
+/** As many as fit: folders, then files, then what starts with a dot. */
+function fitting(paths: string[], tokens: number): string[] {
+  let room = tokens;
+  return paths
+    .toSorted((a, b) => rank(a) - rank(b))
+    .filter((path) => {
+      if (cost(path) > room) return false;
+      room -= cost(path);
+      return true;
+    });
 }
 
 /** `folder` is relative to the working folder, and `prefix` leads there from the project's root. */
@@ -69,7 +93,7 @@ async function listing(
   const names = await workspace.list(folder || ".").catch((): string[] => []);
   const own = names.includes(".gitignore") ? await readRules(workspace, `${folder}.gitignore`, prefix + folder) : [];
   const rules = [...inherited, ...own];
-  const judged = names.length > MOST_NAMES_JUDGED ? foldersFirst(names).slice(0, MOST_NAMES_JUDGED) : names;
+  const judged = names.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_NAMES_JUDGED);
   const paths = judged
     .filter((name) => !NEVER_SHOWN.test(name) && !isIgnored(rules, prefix + folder + name))
     .map((name) => folder + name);
@@ -87,10 +111,6 @@ async function readRules(workspace: Workspace, path: string, folder: string): Pr
   return parseIgnoreRules(new TextDecoder().decode(bytes), folder);
 }
 
-function foldersFirst(names: string[]): string[] {
-  return [...names.filter((name) => name.endsWith("/")), ...names.filter((name) => !name.endsWith("/"))];
-}
-
 function rank(path: string): number {
   return path.startsWith(".") ? 2 : path.endsWith("/") ? 0 : 1;
 }
@@ -98,4 +118,8 @@ function rank(path: string): number {
 /** Errs high, and includes the comma. */
 function cost(path: string): number {
   return Buffer.byteLength(path.replace(TOKEN, "t")) + 1;
+}
+
+function costOfAll(paths: string[]): number {
+  return paths.reduce((sum, path) => sum + cost(path), 0);
 }

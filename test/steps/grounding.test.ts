@@ -89,6 +89,11 @@ test("the outline leaves out what is ignored", async () => {
   );
 });
 
+test("the outline samples a folder that does not fit", async () => {
+  const files = { ...filesFrom(200, (index) => `src/part${index}.ts`), "src/web/a.ts": "", "test/a.ts": "" };
+  expect(await outline(memoryWorkspace(files))).toMatch(/^Project files: src\/ \(web\/, part0.ts, .*…\), test\/a.ts$/);
+});
+
 test.each(
   Object.entries({
     deep: (index) => `packages/package${index % 30}/src/module${index}.ts`,

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { isSameHost, mayConnect } from "../../src/tools/web/addresses.js";
+import { toMarkdown } from "../../src/tools/web/markdown.js";
 import { fetchPage } from "../../src/tools/web/page.js";
 import { webfetchTool } from "../../src/tools/webfetch.js";
 import { toolBench } from "./tool-bench.js";
@@ -21,6 +22,10 @@ test("gives a page as Markdown", async () => {
     <p>See <a href="/docs">docs</a>.</p><table><tr><th>a</th></tr><tr><td>1</td></tr></table></body></html>`;
   const { content } = await fetched(await page("text/html; charset=utf-8", html));
   expect(content).toMatch(/^# Café\n\nSee \[docs\]\(\/docs\)\.\n\n\| a +\|/);
+});
+
+test("a page that would take minutes to convert gives its bare text", () => {
+  expect(toMarkdown(`${"<div>".repeat(50_000)}deep`, 50)).toBe("deep");
 });
 
 test("gives other text as it is, and refuses the rest", async () => {

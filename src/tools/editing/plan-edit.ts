@@ -2,7 +2,7 @@ import { count } from "../../core/text.js";
 import type { ToolContext } from "../../core/tool.js";
 import type { EditInput } from "../edit.js";
 import { missing } from "../files/missing.js";
-import { encode, splitBom, toBuffer } from "./bytes.js";
+import { type ByteText, encode, splitBom, toBuffer } from "./bytes.js";
 import { planWrite } from "./plan-write.js";
 import type { Plan } from "./planned.js";
 import { replace } from "./replace.js";
@@ -21,8 +21,13 @@ export async function planEdit(input: EditInput, context: ToolContext): Promise<
   if (old_string === new_string) throw refusal("Not changed: old_string and new_string are the same.");
 
   const { bom, text } = splitBom(before);
-  const [old, wanted] = [old_string, new_string].map((side) => encode(bom ? side.replace(/^\ufeff/, "") : side));
-  const edited = replace(text, { path, old: old ?? "", wanted: wanted ?? "", everywhere: replace_all });
+  const bytesOf = (side: string): ByteText => encode(bom ? side.replace(/^\ufeff/, "") : side);
+  const edited = replace(text, {
+    path,
+    old: bytesOf(old_string),
+    wanted: bytesOf(new_string),
+    everywhere: replace_all,
+  });
   const where = edited.places > 1 ? `${path} in ${count(edited.places, "place")}` : `${path}:${edited.line}`;
   return {
     changes: [{ path, before, after: toBuffer(bom + edited.text), isKnown: knowsAll(context, path, before) }],
