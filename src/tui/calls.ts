@@ -36,7 +36,7 @@ export function runningRows(call: ShownCall, width: number): string[] {
 
 export function resultRows(call: ShownCall, result: EntryOf<"result">, width: number, extent: Extent): string[] {
   const view: View | undefined = result.view ?? (result.isError ? { kind: "text", text: result.content } : undefined);
-  const summary = view ? summaryOf(view, Boolean(result.isError)) : "";
+  const summary = view ? summaryOf(view, Boolean(result.isError)) : gistOf(result.content);
   const isSaid =
     (view?.kind === "text" && summary) || (view?.kind === "diff" && call.previewed === JSON.stringify(view));
   const hasFailed = result.isError || (view?.kind === "terminal" && Boolean(view.exitCode));
@@ -58,8 +58,16 @@ export function resultRows(call: ShownCall, result: EntryOf<"result">, width: nu
 function summaryOf(view: View, isError: boolean): string {
   if (view.kind === "diff") return changeCounts(view.files);
   if (view.kind === "terminal") return view.exitCode ? red(`exit ${view.exitCode}`) : "";
-  const isShort = view.kind === "text" && view.text.length <= LONGEST_SUMMARY && !view.text.trim().includes("\n");
-  return isShort && !isError ? dim(safeLine(view.text)) : "";
+  return view.kind === "text" && !isError && isShort(view.text) ? dim(safeLine(view.text)) : "";
+}
+
+/** For a result that only the model reads. */
+function gistOf(content: string): string {
+  return dim(isShort(content) ? safeLine(content) : count(content.trimEnd().split("\n").length, "line"));
+}
+
+function isShort(text: string): boolean {
+  return text.length <= LONGEST_SUMMARY && !text.trim().includes("\n");
 }
 
 function callLine(mark: string, { name, title }: ShownCall, summary: string, width: number): string {

@@ -1,4 +1,4 @@
-import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui/dist/utils.js";
+import { sliceByColumn, visibleWidth, wrapTextWithAnsi } from "@earendil-works/pi-tui/dist/utils.js";
 import { oneLine, printable } from "../core/text.js";
 import { dim } from "./style.js";
 
@@ -8,6 +8,7 @@ export { visibleWidth as widthOf };
 export const MARGIN = "  ";
 
 const NARROWEST_TEXT = 8;
+const RESET = "\x1b[0m";
 
 /** Text from outside, made fit to draw. */
 export function safe(text: string): string {
@@ -20,7 +21,9 @@ export function safeLine(text: string): string {
 }
 
 export function clip(row: string, width: number): string {
-  return visibleWidth(row) <= width ? row : truncateToWidth(row, width, "…");
+  return visibleWidth(row) <= width
+    ? row
+    : `${sliceByColumn(row, 0, width - 1, true)}…${row.includes("\x1b") ? RESET : ""}`;
 }
 
 export function pad(text: string, width: number): string {
@@ -29,7 +32,7 @@ export function pad(text: string, width: number): string {
 
 /** Each row opens the styles that it continues, and closes them. */
 export function wrap(text: string, width: number): string[] {
-  return wrapTextWithAnsi(text, Math.max(2, width)).map((row) => (row.includes("\x1b") ? `${row}\x1b[0m` : row));
+  return wrapTextWithAnsi(text, Math.max(2, width)).map((row) => (row.includes("\x1b") ? row + RESET : row));
 }
 
 /** Wraps the text to the right of a mark. */

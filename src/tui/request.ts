@@ -9,6 +9,7 @@ const LONG_RUN_MS = 10_000;
 /** Sends a request and sees it through. In plan mode, it then offers to carry the plan out. */
 export async function request(desk: Desk, text: string): Promise<void> {
   const { app, ui, signal } = desk;
+  if (app.extensions.servers().some(({ state }) => state === "starting")) ui.activity("Waiting for MCP servers");
   const outcome = await seeThrough(desk, () => app.session.send(text, { signal }));
   if (!app.planning || outcome.status !== "done") return;
   const choices = [

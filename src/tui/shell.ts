@@ -1,9 +1,6 @@
 import { headAndTail } from "../core/text.js";
-import { charactersFor } from "../core/tokens.js";
+import { outputLimit } from "../core/tokens.js";
 import type { Desk } from "./desk.js";
-
-/** The share of the window that one command's output may take. */
-const OUTPUT_SHARE = 0.15;
 
 /** Runs a command that the user typed after `!`, and tells the model what came of it. */
 export async function runShell({ app, transcript, signal }: Desk, command: string): Promise<void> {
@@ -21,6 +18,6 @@ export async function runShell({ app, transcript, signal }: Desk, command: strin
   const view = { kind: "terminal", command, output, exitCode } as const;
   transcript.handle({ type: "result", ...call, content: output, view, isError: status === "cancelled" }, "whole");
   const ending = status === "exited" ? `exit code ${exitCode}` : status === "running" ? `now job ${jobId}` : status;
-  const shared = headAndTail(output, charactersFor(app.model.contextWindow * OUTPUT_SHARE));
+  const shared = headAndTail(output, outputLimit(app.model.contextWindow));
   app.session.tell(`The user ran this command (${ending}):\n$ ${command}\n${shared}`);
 }

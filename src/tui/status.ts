@@ -13,7 +13,7 @@ export function statusRow(app: App, { tokensPerSecond, usage }: Transcript["pace
   const { approval } = app.settings;
   const facts = (isBrief: boolean): string[] =>
     [
-      dim(clip(safeLine(app.model.id), isBrief ? Math.floor(width * 0.4) : width).replaceAll("\x1b[0m", "")),
+      dim(clip(safeLine(app.model.id), isBrief ? Math.floor(width * 0.4) : width)),
       app.planning && cyan(isBrief ? "plan" : "plan mode"),
       approval === "untrusted" && cyan(isBrief ? "preview" : "previews edits"),
       (mode === "danger-full-access" ? red : dim)(isBrief ? mode.replace(/^(workspace|danger)-/, "") : mode),

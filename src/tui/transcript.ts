@@ -1,3 +1,4 @@
+import { describeEvent } from "../cli/progress.js";
 import type { Usage } from "../core/model.js";
 import { count } from "../core/text.js";
 import type { View } from "../core/tool.js";
@@ -69,7 +70,6 @@ export function createTranscript(ui: Ui, showsReasoning: boolean): Transcript {
       const changedFiles = Boolean(event.changed?.length);
       if (parent) parent.steps.push({ rows: changedFiles ? rows : rows.slice(0, 1), changedFiles });
       else printGroup(rows);
-      // The step after the last call may be the completion gate, which sends no event until it has a verdict.
       if (calls.size === 0) ui.activity("Working");
     }
   }
@@ -89,7 +89,7 @@ export function createTranscript(ui: Ui, showsReasoning: boolean): Transcript {
       case "retry":
         reply.discard();
         firstDeltaAt = undefined;
-        ui.say(`${event.reason} Starting the reply again.`);
+        ui.say(`${event.reason} Trying again.`);
         ui.activity(`Waiting to retry (attempt ${event.attempt})`);
         return;
       case "reply": {
@@ -104,6 +104,14 @@ export function createTranscript(ui: Ui, showsReasoning: boolean): Transcript {
       }
       case "steer":
         steers.push(event.text);
+        return;
+      case "note": {
+        const correction = describeEvent(event);
+        if (correction) screen.print([dim(clip(safe(correction), screen.width))]);
+        return;
+      }
+      case "checking":
+        ui.activity(`Verifying with ${safeLine(event.name)}`);
         return;
       case "check": {
         const line = `${event.passed ? green("✓") : red("✗")} ${bold("verify")} ${safeLine(event.name)}`;

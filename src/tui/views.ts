@@ -59,7 +59,7 @@ export function outputRows(output: string, width: number, limit: number): string
   const shown = lines.slice(Math.max(0, lines.length - limit)).map((line) => {
     const last = line.trimEnd().split("\r").at(-1) ?? "";
     const row = `${MARGIN}│ ${safe(stripVTControlCharacters(last))}`;
-    return dim(limit === Infinity ? row : clip(row, width).replaceAll("\x1b[0m", ""));
+    return dim(limit === Infinity ? row : clip(row, width));
   });
   return [...omitted(lines.length - shown.length), ...shown];
 }
