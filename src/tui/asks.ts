@@ -1,7 +1,5 @@
 import type { Ask } from "../core/tool.js";
 import { askText, chooseByKey, type KeyChoice, pick } from "./dialogs.js";
-import { hang, MARGIN, safe } from "./layout.js";
-import { dim } from "./style.js";
 import type { Ui } from "./ui.js";
 import { stakeRows } from "./views.js";
 
@@ -13,16 +11,13 @@ const APPROVAL_KEYS: KeyChoice<string>[] = [
 ];
 
 /** The rows that the dialog itself needs below what is at stake. */
-const DIALOG_ROWS = 6;
+const DIALOG_ROWS = 8;
 
 /** The user's answer, or nothing when they stop the run instead. */
 export async function answerAsk(ui: Ui, ask: Ask, signal: AbortSignal): Promise<string | undefined> {
   const { width, height } = ui.screen;
   // Printed and not live, so that all of a long diff or command can be scrolled through.
-  const rows = [
-    ...(ask.view ? stakeRows(ask.view, width) : []),
-    ...(ask.reason ? hang(MARGIN, dim(safe(ask.reason)), width) : []),
-  ];
+  const rows = ask.view ? stakeRows(ask.view, width) : [];
   ui.section(rows);
   if (ask.kind === "question") {
     const choices = (ask.options ?? []).map((option) => ({ value: option, label: option }));
@@ -32,7 +27,7 @@ export async function answerAsk(ui: Ui, ask: Ask, signal: AbortSignal): Promise<
   const offered = APPROVAL_KEYS.filter(
     ({ value }) => value === "yes" || value === "no" || ask.options?.includes(value),
   );
-  const answer = await chooseByKey(ui, ask.question + warning, offered, signal);
+  const answer = await chooseByKey(ui, ask.question + warning, offered, { signal, reason: ask.reason });
   if (answer !== "no") return answer;
   const reason = await askText(ui, "Why not, or what instead?", "Optional. Enter sends", signal);
   // A reason that spells one of the other answers must stay a refusal.

@@ -49,6 +49,11 @@ export function createController(app: App, ui: Ui, outer: Pick<Desk, "ring" | "l
     transcript.handle(event);
   });
 
+  function refreshStatus(): void {
+    status = undefined;
+    ui.screen.refresh();
+  }
+
   function report(error: unknown): void {
     ui.section(errorRows(toCinchError(error), ui.screen.width));
   }
@@ -80,8 +85,8 @@ export function createController(app: App, ui: Ui, outer: Pick<Desk, "ring" | "l
       .then(() => {
         current = undefined;
         canSteer = false;
-        status = undefined;
         isWarm = false;
+        refreshStatus();
         const next = queue.shift();
         if (next !== undefined) begin((desk) => perform(desk, next));
       });
@@ -113,15 +118,14 @@ export function createController(app: App, ui: Ui, outer: Pick<Desk, "ring" | "l
       if (isWarm || current) return;
       isWarm = true;
       // A fault here is the request's to report.
-      app.session.warm({ signal: closing.signal }).catch(() => {});
+      app.session.warm({ signal: closing.signal }).then(refreshStatus, () => {});
     },
     async togglePreviews() {
       const { approval } = app.settings;
       const before = approvalBefore === "untrusted" ? undefined : approvalBefore;
       approvalBefore = approval;
       await app.change({ approval: approval === "untrusted" ? (before ?? "on-request") : "untrusted" });
-      status = undefined;
-      ui.screen.refresh();
+      refreshStatus();
     },
     status() {
       const { width } = ui.screen;

@@ -24,6 +24,8 @@ export interface PickOptions {
 }
 
 const VISIBLE_CHOICES = 8;
+/** A reason can hold the model's own words, which must not push the question off the screen. */
+const REASON_ROWS = 6;
 const DEAF_MS = 350;
 const DEAF_WHILE_TYPING_MS = 1200;
 
@@ -61,7 +63,7 @@ export function chooseByKey<Value>(
   ui: Ui,
   question: string,
   choices: KeyChoice<Value>[],
-  signal?: AbortSignal,
+  { signal, reason }: { signal?: AbortSignal; reason?: string },
 ): Promise<Value | undefined> {
   const find = (data: string): KeyChoice<Value> | undefined => choices.find(({ key }) => key === data.toLowerCase());
   return ui.open<Value>((close) => {
@@ -70,6 +72,7 @@ export function chooseByKey<Value>(
       const inOneRow = MARGIN + keys.join("   ");
       const rows = [
         ...titleRows(question, ui.screen.width),
+        ...(reason ? hang(MARGIN, dim(safe(reason)), ui.screen.width).slice(0, REASON_ROWS) : []),
         ...(widthOf(inOneRow) <= ui.screen.width ? [inOneRow] : keys.map((key) => MARGIN + key)),
       ];
       return { rows: ui.draft.text ? [...rows, dim(`› ${safeLine(ui.draft.text)}`)] : rows };
@@ -83,7 +86,7 @@ export async function confirm(ui: Ui, question: string, signal?: AbortSignal): P
     { key: "y", label: "yes", value: true },
     { key: "n", label: "no", value: false },
   ];
-  return (await chooseByKey(ui, question, choices, signal)) ?? false;
+  return (await chooseByKey(ui, question, choices, { signal })) ?? false;
 }
 
 /** A line of text, which may be empty. Esc gives nothing. */

@@ -69,7 +69,7 @@ export function createReplyWriter(screen: Screen, showsReasoning: () => boolean)
           open = undefined;
           add("text", final);
         }
-      }
+      } else if (open) print(open.stream.breakOff());
       close();
       discard();
     },

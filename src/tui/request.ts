@@ -16,7 +16,7 @@ export async function request(desk: Desk, text: string): Promise<void> {
     { key: "y", label: "yes, go ahead", value: true },
     { key: "n", label: "keep planning", value: false },
   ];
-  if (!(await chooseByKey(ui, "Carry out this plan?", choices, signal))) return;
+  if (!(await chooseByKey(ui, "Carry out this plan?", choices, { signal }))) return;
   app.planning = false;
   desk.transcript.echo("Carry out the plan.");
   await request(desk, "Carry out the plan.");

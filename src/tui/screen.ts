@@ -46,7 +46,7 @@ export function createScreen(output: Output, draw: () => Frame, env: Record<stri
   const rewrapsOnResize = Boolean(env.TMUX) || !(env.XTERM_VERSION || env.TERM === "linux");
   let finished: string[] = [];
   let endsBlank = false;
-  let shown = { rows: [] as string[], cursorRow: 0, columns: output.columns };
+  let shown = { rows: [] as string[], cursorRow: 0, cursorColumn: 0, columns: output.columns };
   let timer: NodeJS.Timeout | undefined;
   let paintedAt = 0;
   let isPaused = false;
@@ -55,7 +55,9 @@ export function createScreen(output: Output, draw: () => Frame, env: Record<stri
   function cursorDepth(): number {
     if (!rewrapsOnResize || output.columns >= shown.columns) return shown.cursorRow;
     const above = shown.rows.slice(0, shown.cursorRow);
-    return above.reduce((depth, row) => depth + Math.max(1, Math.ceil(widthOf(row) / output.columns)), 0);
+    // Not every terminal rewraps the cursor's own row, and counting too many would erase finished text.
+    const own = env.TMUX ? Math.floor(shown.cursorColumn / output.columns) : 0;
+    return above.reduce((depth, row) => depth + Math.max(1, Math.ceil(widthOf(row) / output.columns)), own);
   }
 
   function show(frame: Frame): void {
@@ -82,7 +84,7 @@ export function createScreen(output: Output, draw: () => Frame, env: Record<stri
       ].join(""),
     );
     finished = [];
-    shown = { rows, cursorRow, columns: output.columns };
+    shown = { rows, cursorRow, cursorColumn: caret?.column ?? 0, columns: output.columns };
   }
 
   const screen: Screen = {

@@ -21,6 +21,7 @@ export const bold: Style = style(1, 22);
 export const dim: Style = style(2, 22);
 export const italic: Style = style(3, 23);
 export const underline: Style = style(4, 24);
+export const inverse: Style = style(7, 27);
 export const struck: Style = style(9, 29);
 export const red: Style = colour(31);
 export const green: Style = colour(32);

@@ -46,7 +46,8 @@ export function createUi(scene: () => Scene): Ui {
 
   function draw(): Frame {
     const { draft, placeholder, liveRows, status } = scene();
-    if (dialogs[0]) return surround(["", status()], dialogs[0].frame());
+    const dialog = dialogs[0]?.frame();
+    if (dialog) return surround([""], dialog, dialog.caret ? [] : ["", status()]);
     const room = Math.max(1, Math.min(MOST_LIVE_ROWS, screen.height - 8));
     const live = liveRows().slice(-room);
     // The status goes above the draft: terminals disagree on where the cursor ends up when a row below it rewraps.

@@ -2,9 +2,15 @@ import { stripVTControlCharacters } from "node:util";
 import { count } from "../core/text.js";
 import type { FileDiff, Todo, View } from "../core/tool.js";
 import { clip, hang, MARGIN, safe, safeLine } from "./layout.js";
-import { bold, cyan, dim, green, plain, red, type Style } from "./style.js";
+import { bold, cyan, dim, green, inverse, plain, red, type Style } from "./style.js";
 
 export type Extent = "brief" | "whole";
+
+interface DiffLine {
+  number: string;
+  sign: string;
+  text: string;
+}
 
 /** How many lines of each kind of view the transcript shows. Ctrl-O shows the rest. */
 const BRIEF_LINES = { diff: 40, terminal: 6, text: 3 };
@@ -69,7 +75,7 @@ function fileHeading(file: FileDiff, width: number): string[] {
 }
 
 function diffRows(patch: string, width: number, limit: number): string[] {
-  const lines: { number: string; sign: string; text: string }[] = [];
+  const lines: DiffLine[] = [];
   let [before, after] = [1, 1];
   for (const line of patch.split(/\r?\n/)) {
     const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
@@ -85,12 +91,33 @@ function diffRows(patch: string, width: number, limit: number): string[] {
   }
   const shown = lines.slice(0, limit);
   const digits = shown.reduce((most, { number }) => Math.max(most, number.length), 1);
-  const rows = shown.flatMap(({ number, sign, text }) => {
+  const rows = shown.flatMap(({ number, sign, text }, index) => {
     const style = DIFF_STYLES[sign] ?? plain;
     const code = limit !== Infinity && text.length > 400 ? `${text.slice(0, 400)}…` : text;
-    return hang(`${MARGIN}${dim(number.padStart(digits))} ${style(sign)} `, style(safe(code)), width);
+    const other = counterpart(lines, index);
+    const marked = other ? markDifference(safe(code), safe(other.text)) : safe(code);
+    return hang(`${MARGIN}${dim(number.padStart(digits))} ${style(sign)} `, style(marked), width);
   });
   return [...rows, ...omitted(lines.length - shown.length)];
+}
+
+/** The other half of a change that replaces exactly one line. */
+function counterpart(lines: readonly DiffLine[], index: number): DiffLine | undefined {
+  const first = lines[index]?.sign === "-" ? index : index - 1;
+  const signs = [-1, 0, 1, 2].map((offset) => lines[first + offset]?.sign ?? " ").join("");
+  return signs === " -+ " ? lines[first === index ? index + 1 : first] : undefined;
+}
+
+/** Picks out the words that differ, where they are the smaller part of the line. */
+function markDifference(text: string, other: string): string {
+  const [words, others] = [text, other].map((line) => line.match(/\w+|./gsu) ?? []) as [string[], string[]];
+  const shorter = Math.min(words.length, others.length);
+  let [same, sameAtEnd] = [0, 0];
+  while (same < shorter && words[same] === others[same]) same++;
+  while (same + sameAtEnd < shorter && words.at(-1 - sameAtEnd) === others.at(-1 - sameAtEnd)) sameAtEnd++;
+  const changed = words.slice(same, words.length - sameAtEnd).join("");
+  if (changed.length > text.length / 2) return text;
+  return words.slice(0, same).join("") + inverse(changed) + words.slice(words.length - sameAtEnd).join("");
 }
 
 function omitted(lines: number): string[] {

@@ -51,7 +51,7 @@ test("an edit shows its diff, waits for one key, and can be undone", async () =>
   expect(occurrences(cinch.text(), "colour = teal")).toBe(1);
   cinch.type("/diff\r/undo\rGo on.\r");
   await eventually(() => cinch.requests.length).toBe(4);
-  expect(occurrences(cinch.text(), "colour = teal")).toBe(2);
+  await eventually(() => occurrences(cinch.text(), "colour = teal")).toBe(2);
   expect(cinch.place.text("a.txt")).toBe("colour = red\n");
   expect(cinch.requests[3].messages.at(-1).content).toContain("a.txt");
 });

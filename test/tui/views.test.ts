@@ -18,6 +18,11 @@ test("a diff is numbered by the file's own lines", () => {
   ]);
 });
 
+test("the words that a one-line change touches stand out", () => {
+  const files = [{ path: "a", patch: "@@ -1 +1 @@\n-let index = 10;\n+let index = 11;\n", added: 1, removed: 1 }];
+  expect(viewRows({ kind: "diff", files }, 60, "brief")[1]).toContain("let index = \x1b[7m11\x1b[27m;");
+});
+
 test("output loses its colours and redrawn lines, and is cut to its end", () => {
   const output = `${"early\n".repeat(20)}\x1b[31mred\x1b[0m\r\n10%\r100%\n\x1b]0;title\x07\x08x\n`;
   const rows = bare(viewRows({ kind: "terminal", command: "", output }, 60, "brief"));

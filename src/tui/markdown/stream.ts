@@ -14,6 +14,8 @@ export interface MarkdownStream {
   /** How the unfinished rest looks so far. */
   preview(): string[];
   end(): string[];
+  /** Ends a text that broke off, as its preview showed it. */
+  breakOff(): string[];
 }
 
 /** A paragraph's line, a list item or a heading. */
@@ -72,9 +74,7 @@ export function createMarkdownStream(width: () => number): MarkdownStream {
     },
     preview() {
       const copy = structuredClone({ ...state, width: width() });
-      // Marks that have only half arrived would flash on the screen.
-      copy.line = copy.line.replace(copy.fence ? /^\s*`+$/ : /^#+ *$|(?<![*`])[*`]{1,3}$/, "");
-      if (!copy.fence) copy.line = copy.line.trimEnd() + missingClosers((copy.prose?.source ?? "") + copy.line);
+      closeMarks(copy);
       if ((copy.header ?? copy.line).startsWith("|") && !copy.table) return [];
       return finish(copy);
     },
@@ -82,7 +82,17 @@ export function createMarkdownStream(width: () => number): MarkdownStream {
       state.width = width();
       return finish(state);
     },
+    breakOff() {
+      closeMarks(state);
+      return finish(state);
+    },
   };
+}
+
+/** Marks that have only half arrived would flash on the screen. */
+function closeMarks(state: State): void {
+  state.line = state.line.replace(state.fence ? /^\s*`+$/ : /^#+ *$|(?<![*`])[*`]{1,3}$/, "");
+  if (!state.fence) state.line = state.line.trimEnd() + missingClosers((state.prose?.source ?? "") + state.line);
 }
 
 function finish(state: State): string[] {
