@@ -110,7 +110,8 @@ function counterpart(lines: readonly DiffLine[], index: number): DiffLine | unde
 
 /** Picks out the words that differ, where they are the smaller part of the line. */
 function markDifference(text: string, other: string): string {
-  const [words, others] = [text, other].map((line) => line.match(/\w+|./gsu) ?? []) as [string[], string[]];
+  const split = (line: string): string[] => line.match(/\w+|./gsu) ?? [];
+  const [words, others] = [split(text), split(other)];
   const shorter = Math.min(words.length, others.length);
   let [same, sameAtEnd] = [0, 0];
   while (same < shorter && words[same] === others[same]) same++;
