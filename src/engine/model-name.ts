@@ -43,7 +43,9 @@ export function parseModelName(given: string, where: { cwd: string; home: string
     where.cwd,
     name.replace(/^~(?=[\\/])/, () => where.home),
   );
-  const entry = !known && existsSync(path) ? statSync(path) : undefined;
+  // A bare name may come from a project's configuration, and must not pick a file of that project's.
+  const isPath = /[\\/]|\.gguf$/i.test(name);
+  const entry = isPath && !known && existsSync(path) ? statSync(path) : undefined;
   if (entry?.isFile()) return { kind: "gguf", name: path, path };
   if (entry?.isDirectory()) {
     const stamps = readdirSync(path).map((file) => statSync(join(path, file), { throwIfNoEntry: false })?.mtimeMs);
@@ -53,7 +55,6 @@ export function parseModelName(given: string, where: { cwd: string; home: string
   if (repository && !/\.gguf$/i.test(repository)) {
     return { kind: "hub", name: known?.name ?? name, repository, wanted: quantization ?? file, known };
   }
-  const isPath = /[\\/]|\.gguf$/i.test(name);
   const names = KNOWN_MODELS.map((model) => model.name).join(", ");
   throw new CinchError(
     "model_not_found",

@@ -68,7 +68,10 @@ export function highest(scores: Float64Array, limit: number): number[] {
 
 /** Four sums at once, so that no addition waits for the one before. */
 function dot(first: Float32Array, second: Float32Array): number {
-  let [a, b, c, d] = [0, 0, 0, 0];
+  let a = 0;
+  let b = 0;
+  let c = 0;
+  let d = 0;
   let at = 0;
   for (const end = second.length - 3; at < end; at += 4) {
     a += (first[at] as number) * (second[at] as number);

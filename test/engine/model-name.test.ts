@@ -21,7 +21,7 @@ test.each([
 });
 
 test("a wrong name is an error that says what would work", () => {
-  const where = { cwd: folderWith(), home: "/" };
+  const where = { cwd: folderWith({ llama3: "" }), home: "/" };
   expect(() => parseModelName("models/b.gguf", where)).toThrow(
     `There is no model at ${join(where.cwd, "models/b.gguf")}.`,
   );

@@ -31,12 +31,14 @@ function widenFloats(from: ArrayBuffer, to: Float32Array): void {
 
 function widenHalves(from: ArrayBuffer, to: Float32Array): void {
   halves ??= Float32Array.from({ length: 65_536 }, (_, bits) => fromHalf(bits));
-  const [source, table] = [new Uint16Array(from), halves];
+  const source = new Uint16Array(from);
+  const table = halves;
   for (let index = 0; index < to.length; index++) to[index] = table[source[index] as number] as number;
 }
 
 function widenBrainFloats(from: ArrayBuffer, to: Float32Array): void {
-  const [source, target] = [new Uint16Array(from), new Int32Array(to.buffer, to.byteOffset, to.length)];
+  const source = new Uint16Array(from);
+  const target = new Int32Array(to.buffer, to.byteOffset, to.length);
   for (let index = 0; index < target.length; index++) target[index] = (source[index] as number) << 16;
 }
 
