@@ -1,6 +1,6 @@
 import { totalmem } from "node:os";
 import type { Settings } from "../config/settings.js";
-import { CinchError, toCinchError } from "../core/errors.js";
+import { CinchError, explain, toCinchError } from "../core/errors.js";
 import { isLoopback } from "../models/http.js";
 import { modelsOf, type ServedModel } from "./catalogue.js";
 import { type ChosenModel, openEmbedded, openServed } from "./choose-model.js";
@@ -28,6 +28,7 @@ const MERITS: [RegExp, number][] = [
 ];
 /** Whose models have these names. */
 const MAKERS: Record<string, RegExp> = { anthropic: /^claude-/, openai: /^(gpt-(?!oss)|o\d)/ };
+const ANY_MODEL = "any";
 const SHARE_OF_MEMORY = 0.7;
 const HOW_TO_CHANGE = "Change it with --provider and --model; `cinch models` lists others.";
 
@@ -44,12 +45,14 @@ export async function discover(
   if (only && named.length === 1 && settings.model && (await mayUse(only, search)))
     return openServed(only, settings.model, settings);
 
-  const question = [settings.model ?? "any", ...named.map(({ name, address }) => `${name} ${address}`)].join(" at ");
+  const question = [settings.model ?? ANY_MODEL, ...named.map(({ name, address }) => `${name} ${address}`)].join(
+    " at ",
+  );
   const earlier = recall(host).choices.find((choice) => choice.question === question);
   const recalled = earlier && (await reopen(earlier, search));
   if (recalled && !(recalled instanceof CinchError)) return recalled;
   if (recalled && named.length === 0)
-    host.notify(`${earlier?.model ?? "The last model"} is not available. ${recalled.message}`);
+    host.notify(`${earlier?.model ?? "The last model"} is not available. ${explain(recalled)}`);
 
   const pick = named.length > 0 ? await pickAmongNamed(search) : await pickAnywhere(search);
   const chosen = await (pick ? openServed(pick.provider, pick.name, settings) : openEmbedded(settings, host, signal));
@@ -127,9 +130,11 @@ async function pickAnywhere(search: Search): Promise<Found | undefined> {
     if (model && !lacksTools) return { provider, name: model.name };
     if (lacksTools) host.notify("Ollama is running, but has no model with tools. `cinch pull qwen3` downloads one.");
   }
+  const inUse = recall(host).choices.find(({ question }) => question === ANY_MODEL)?.provider;
   for (const provider of hostedProviders(settings, host)) {
     const name = wanted ?? provider.defaultModel;
-    if (!name || (wanted && !MAKERS[provider.name]?.test(wanted))) continue;
+    const mayHaveIt = !wanted || (MAKERS[provider.name]?.test(wanted) ?? provider.name === inUse);
+    if (!name || !mayHaveIt) continue;
     if (await mayUse(provider, search)) return { provider, name };
     if (!host.confirm)
       host.notify(`There is a key for ${provider.name}. To send code there, pass --provider ${provider.name}.`);

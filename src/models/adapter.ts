@@ -43,7 +43,7 @@ export function toModel(name: string, options: ModelOptions, protocol: Protocol)
 
   async function prepare(signal: AbortSignal): Promise<void> {
     if (facts !== protocol.assumed) return;
-    const learned = await protocol.learn(signal);
+    const learned = await protocol.learn(signal).catch((error: unknown) => Promise.reject(misshapen(name, error)));
     if (facts === protocol.assumed) facts = learned;
   }
 
@@ -64,7 +64,6 @@ export function toModel(name: string, options: ModelOptions, protocol: Protocol)
     if (error.code === "overflow") {
       const stated = Number(STATED_WINDOW.exec(error.message)?.[1]);
       if (stated < facts.contextWindow) facts.contextWindow = stated;
-      return false;
     }
     if (facts.traits.vision !== false && NO_IMAGES.test(error.message) && hasImages(request.messages)) {
       facts.traits.vision = false;
@@ -96,11 +95,19 @@ export function toModel(name: string, options: ModelOptions, protocol: Protocol)
           }
           return;
         } catch (error) {
-          if (hasBegun || !(error instanceof CinchError) || !adapt(error, request)) throw error;
+          signal.throwIfAborted();
+          if (hasBegun || !(error instanceof CinchError) || !adapt(error, request)) throw misshapen(name, error);
         }
       }
     },
   };
+}
+
+/** Answers are read on trust, so valid JSON of the wrong shape surfaces as a TypeError. */
+function misshapen(name: string, error: unknown): unknown {
+  if (!(error instanceof TypeError)) return error;
+  const message = `The answer from ${name}'s server does not follow its protocol (${error.message}).`;
+  return new CinchError("bad_response", message, { fix: "Check --provider and --base-url.", cause: error });
 }
 
 /** The window to budget against, and a notice if it is less than the one asked for. */

@@ -18,6 +18,7 @@ import { connect, type Server, type ServerOptions } from "./server.js";
 
 const USUAL_WINDOW = 200_000;
 const USUAL_OUTPUT = 32_000;
+const LEAST_OUTPUT = 4096;
 const OPTIONAL = {
   output_config: undefined,
   thinking: "think",
@@ -46,6 +47,9 @@ export function anthropic(name: string, options: ModelOptions = {}): Model {
   };
   const optional = optionalFields(name, OPTIONAL);
   let last: AnthropicRequest | undefined;
+  /** What the next request's prompt leaves of the window, where that is less than the usual output. */
+  let room: number | undefined;
+  let wasCramped = false;
 
   async function learn(signal: AbortSignal): Promise<Facts> {
     // llama.cpp, LM Studio and Ollama speak this protocol too, and describe their models in their own ways.
@@ -80,7 +84,9 @@ export function anthropic(name: string, options: ModelOptions = {}): Model {
       return facts;
     },
     ask(request, _facts, signal) {
-      last = anthropicRequest(request, target);
+      last = anthropicRequest(request, { ...target, maxTokens: room ?? target.maxTokens });
+      wasCramped = room !== undefined;
+      room = undefined;
       const frames = server.stream<RawMessageStreamEvent | Message>(
         "messages",
         optional.strip(last.body),
@@ -90,7 +96,9 @@ export function anthropic(name: string, options: ModelOptions = {}): Model {
       return readReply(frames, server, target.owner, last.digest);
     },
     adapt(error, facts) {
-      if (!isBadRequest(error)) return false;
+      const [, prompt, window] = /exceed context limit: (\d+) \+ \d+ > (\d+)/.exec(error.message) ?? [];
+      if (!wasCramped && Number(window) - Number(prompt) >= LEAST_OUTPUT) room = Number(window) - Number(prompt);
+      if (!isBadRequest(error)) return room !== undefined;
       const mostOutput = Number(/max_tokens: \d+ > (\d+)/.exec(error.message)?.[1]);
       if (last?.replayed.length && STALE_THINKING.test(error.message))
         for (const digest of last.replayed) stale.add(digest);

@@ -77,13 +77,13 @@ function readBody(body: unknown): { text: string; labels: string; status?: numbe
   if (Array.isArray(body)) return readBody(body[0]);
   if (!isJsonObject(body)) return { text: /^\s*</.test(String(body)) ? "" : String(body ?? "").trim(), labels: "" };
   if (body.error) return readBody(body.error);
-  const { message, detail, type, code, metadata } = body;
+  const { message, detail, type, code, details, metadata } = body;
   const said = message ?? detail ?? body;
   // OpenRouter wraps the words of the provider behind it.
   const wrapped = isJsonObject(metadata) && typeof metadata.raw === "string" ? ` ${metadata.raw}` : "";
   return {
     text: (typeof said === "string" ? said : JSON.stringify(said)) + wrapped,
-    labels: `${type ?? ""} ${code ?? ""}`,
+    labels: `${type ?? ""} ${code ?? ""} ${JSON.stringify(details) ?? ""}`,
     status: typeof code === "number" && code >= 400 && code < 600 ? code : undefined,
   };
 }

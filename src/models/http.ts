@@ -125,14 +125,23 @@ async function exchange(url: URL, request: HttpRequest): Promise<HttpResponse> {
   for (;;) {
     signal?.throwIfAborted();
     let outgoing: ClientRequest | undefined;
+    let cancel = (): void => {};
+    const release = (): void => signal?.removeEventListener("abort", cancel);
     try {
       const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
-        outgoing = transport.request(url, { method, headers, agent, signal, lookup }, resolve).on("error", reject);
+        outgoing = transport.request(url, { method, headers, agent, lookup }, resolve).on("error", reject);
+        // Node's own `signal` option outlives a reply that is left at its last frame, and then throws on abort.
+        cancel = () => {
+          outgoing?.destroy();
+          reject(signal?.reason);
+        };
+        signal?.addEventListener("abort", cancel);
         limitConnecting(outgoing).end(body);
       });
       debug?.(`< ${incoming.statusCode} ${shown(url)}`);
-      return toResponse(url, incoming, signal);
+      return toResponse(url, incoming, signal, release);
     } catch (error) {
+      release();
       signal?.throwIfAborted();
       if (!BROKEN_CONNECTION.has(systemCode(error) ?? "")) throw unreachable(url, proxy, error);
       // The server closed an idle connection just as it was taken up again.
@@ -151,14 +160,21 @@ function limitConnecting(outgoing: ClientRequest): ClientRequest {
   });
 }
 
-function toResponse(url: URL, incoming: IncomingMessage, signal: AbortSignal | undefined): HttpResponse {
+function toResponse(
+  url: URL,
+  incoming: IncomingMessage,
+  signal: AbortSignal | undefined,
+  release: () => void,
+): HttpResponse {
   const discard = (): void => {
+    release();
     if (!incoming.complete) setTimeout(() => incoming.complete || incoming.destroy(), LINGER_MS).unref();
     incoming.resume();
   };
   async function* chunks(): AsyncGenerator<Buffer> {
     try {
       yield* incoming.iterator({ destroyOnReturn: false });
+      signal?.throwIfAborted();
     } catch (error) {
       signal?.throwIfAborted();
       throw broken(url, error);

@@ -94,8 +94,10 @@ async function* readReply(chunks: AsyncIterable<Chunk>, server: Server, owner: s
     if (choice?.error || choice?.finish_reason === "error") throw server.refused(choice.error ?? "the provider failed");
     const delta = choice?.delta ?? choice?.message ?? {};
     const field = REASONING_FIELDS.find((name) => delta[name]);
-    if (field) yield* draft.write("reasoning", delta[field]);
-    if (field) replay.field ??= field;
+    if (field) {
+      replay.field ??= field;
+      yield* draft.write("reasoning", delta[field]);
+    }
     const { content } = delta;
     yield* draft.write("text", Array.isArray(content) ? content.map((part) => part.text ?? "").join("") : content);
     yield* draft.write("text", delta.refusal);
@@ -124,23 +126,26 @@ async function* readReply(chunks: AsyncIterable<Chunk>, server: Server, owner: s
 /** Servers leave out a call's index, reuse it, change it mid-call, or give every fragment a new id. */
 function callMatcher(draft: Draft): (piece: CallDelta) => DraftCall {
   const byIndex = new Map<number | undefined, DraftCall>();
-  return ({ id, index, function: { name, arguments: text } = {} }) => {
+
+  function continued({ id, index, function: called }: CallDelta): DraftCall | undefined {
     const indexed = byIndex.get(index);
-    const latest = indexed ?? draft.calls.at(-1);
-    const sameId = id ? (indexed?.id === id ? indexed : draft.calls.findLast((call) => call.id === id)) : undefined;
-    const known = sameId ?? latest;
+    const sameId = id ? [indexed, ...draft.calls.toReversed()].find((call) => call?.id === id) : undefined;
+    const known = sameId ?? indexed ?? draft.calls.at(-1);
     // Only a name starts a call. It may also be repeated with each fragment of the same call.
-    const isNew =
-      !known ||
-      (name &&
-        ((id && known.id && !sameId) ||
-          (index !== undefined && !indexed && (!sameId || isComplete(known.arguments))) ||
-          (known.name && known.name !== name) ||
-          (known.name && isComplete(known.arguments) && Boolean(text))));
-    const call = isNew ? draft.startCall(id, name) : known;
-    call.id ||= id ?? "";
-    call.name ||= name ?? "";
-    if (isNew) byIndex.set(index, call);
+    if (!known || !called?.name) return known;
+    if ((id && known.id && !sameId) || (known.name && known.name !== called.name)) return undefined;
+    if (typeof index === "number" && !indexed) return sameId && !isComplete(known.arguments) ? known : undefined;
+    if (!/^\s*\{/.test(called.arguments ?? "") || !isComplete(known.arguments)) return known;
+    // A finished call that begins again is the same one sent whole, or another if there is no id to go by.
+    return sameId && Object.assign(known, { arguments: "" });
+  }
+
+  return (piece) => {
+    const known = continued(piece);
+    const call = known ?? draft.startCall(piece.id, piece.function?.name);
+    if (!known) byIndex.set(piece.index, call);
+    call.id ||= piece.id ?? "";
+    call.name ||= piece.function?.name ?? "";
     return call;
   };
 }
@@ -155,7 +160,6 @@ function isComplete(json: string): boolean {
 
 /** OpenRouter streams each detail in pieces, and wants it back whole. */
 function addDetail(replay: ChatReplay, detail: JsonObject, draft: Draft): void {
-  draft.charge(JSON.stringify(detail).length / 8);
   replay.details ??= [];
   const last = replay.details.at(-1);
   const key = detail.type === "reasoning.text" ? "text" : "summary";
@@ -164,6 +168,7 @@ function addDetail(replay: ChatReplay, detail: JsonObject, draft: Draft): void {
     replay.details.push(detail);
     return;
   }
+  draft.charge(String(detail[key]).length);
   const joined = `${last[key] ?? ""}${detail[key] ?? ""}`;
   Object.assign(last, Object.fromEntries(Object.entries(detail).filter(([, value]) => value)), { [key]: joined });
 }

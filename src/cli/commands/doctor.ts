@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { messageOf, toCinchError } from "../../core/errors.js";
 import { oneLine, printable } from "../../core/text.js";
 import { withRetry } from "../../models/retry.js";
-import { localWorkspace } from "../../workspace/local.js";
+import { workspaceFor } from "../agent-settings.js";
 import { type ChosenModel, choose } from "../choose-model.js";
 import type { Command, Invocation } from "../host.js";
 import { checkSpeed, checkToolCall, checkWindow, type Finding } from "../model-checks.js";
@@ -85,7 +85,7 @@ async function checkSandbox({ host, settings, signal }: Invocation): Promise<Fin
   if (settings.sandbox === "danger-full-access") {
     return { grade: "warn", text: "switched off", fix: "Use --sandbox workspace-write to confine commands." };
   }
-  const workspace = localWorkspace({ cwd: host.cwd, root: host.root, env: host.env, sandbox: settings.sandbox });
+  const workspace = workspaceFor(settings, host);
   const fix = SANDBOX_FIXES[process.platform];
   try {
     const { backend, gaps } = await workspace.confinement();
