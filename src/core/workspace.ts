@@ -73,6 +73,13 @@ export interface Job {
   running: boolean;
 }
 
+export interface JobOptions {
+  stop?: boolean;
+  /** When there is no new output yet, how long to wait for some or for the job's end. */
+  waitMs?: number;
+  signal?: AbortSignal;
+}
+
 /**
  * The files and processes that tools work on, with the sandbox inside. Paths are absolute or relative to `cwd`;
  * those returned by `find` and `search` are relative to `cwd` where they lie below it, with forward slashes.
@@ -109,7 +116,7 @@ export interface Workspace {
   exec(command: string, options?: CommandOptions): Promise<CommandResult>;
   jobs(): Job[];
   /** The job's output since it was last asked for. */
-  job(id: string, options?: { stop?: boolean }): Promise<CommandResult>;
+  job(id: string, options?: JobOptions): Promise<CommandResult>;
 
   /** Views that share this workspace's jobs and temporary folder. */
   granting(grant: Grant): Workspace;

@@ -8,6 +8,9 @@ interface JobInput {
   stop?: boolean;
 }
 
+/** A model polls as fast as it can, and each empty answer would cost it a turn. */
+const WAIT_FOR_NEWS_MS = 3000;
+
 const ENDINGS: Record<CommandResult["status"], (result: CommandResult) => string> = {
   running: ({ output }) => (output ? "Still running." : "Still running, with no new output."),
   exited: ({ exitCode }) => exitNote(exitCode),
@@ -17,14 +20,14 @@ const ENDINGS: Record<CommandResult["status"], (result: CommandResult) => string
 
 export const jobTool: Tool<JobInput> = defineTool<JobInput>({
   name: "job",
-  description: "Get a background job's new output, or stop it.",
+  description: "Read or stop a background job.",
   input: { type: "object", properties: { id: { type: "string" }, stop: { type: "boolean" } }, required: ["id"] },
   // The command was judged when it started.
   effects: () => [],
   title: ({ id, stop }) => (stop ? `stop ${id}` : id),
-  async run({ id, stop }, { workspace }) {
+  async run({ id, stop }, { workspace, signal }) {
     const jobId = id.replace(/^(job)?[\s_#%-]*/i, "");
-    const result = await workspace.job(jobId, { stop });
+    const result = await workspace.job(jobId, { stop, waitMs: WAIT_FOR_NEWS_MS, signal });
     const command = workspace.jobs().find((job) => job.id === jobId)?.command ?? "";
     return commandResult(command, result, ENDINGS[result.status](result));
   },

@@ -9,6 +9,7 @@ export const MAX_KEPT_BYTES = 16 * 2 ** 20;
 export interface Capture {
   /** The chunk may be reused once this returns. */
   add(chunk: Buffer): void;
+  isEmpty(): boolean;
   /** Everything since the last time. */
   take(): Pick<CommandResult, "output" | "outputFile">;
 }
@@ -51,6 +52,7 @@ export function captureOutput(nextFile: () => string): Capture {
     add(chunk) {
       for (let start = 0; start < chunk.length; start += EDGE_BYTES) hold(chunk.subarray(start, start + EDGE_BYTES));
     },
+    isEmpty: () => total === 0,
     take() {
       let output: string;
       if (total === used) {

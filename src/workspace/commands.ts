@@ -18,6 +18,7 @@ export interface CommandSetup {
   shell: Shell;
   programFolders: readonly string[];
   keepEnv?: readonly string[];
+  cacheFolder?: string;
   readingZones(): Zone[];
   nextJobId(): string;
   notify(text: string): void;
@@ -42,13 +43,23 @@ export function openCommands(setup: CommandSetup): Commands {
   const jobs = jobTable({ cwd: bounds.cwd, scratch, openPipe }, setup.nextJobId);
   const env = { ...commandEnvironment(bounds.env, setup.keepEnv), PWD: bounds.cwd };
   const scratchZones = [...zones("writable", [scratch.temporary]), ...zones("readable", [scratch.kept])];
-  const zonesFor = (writing: readonly Zone[]): Zone[] => [...setup.readingZones(), ...scratchZones, ...writing];
+  const cacheZones: Zone[] = [];
+  const zonesFor = (writing: readonly Zone[]): Zone[] => [
+    ...setup.readingZones(),
+    ...scratchZones,
+    ...cacheZones,
+    ...writing,
+  ];
 
   let probed: Promise<Backend> | undefined;
   async function probe(): Promise<Backend> {
     const { chooseBackend } = await import("./sandbox/choose.js");
+    const { cacheFolder } = setup;
+    const lastingCaches =
+      cacheFolder && (await (await import("./sandbox/lasting-caches.js")).lastingCaches(cacheFolder, bounds.root));
+    if (lastingCaches) cacheZones.push({ path: lastingCaches, kind: "writable" });
     const typical = { zones: zonesFor(writingZones(bounds, false)), network: false };
-    const chosen = await chooseBackend({ bounds, scratch, programFolders, typical });
+    const chosen = await chooseBackend({ bounds, scratch, lastingCaches, programFolders, typical });
     if (chosen.gaps.length > 0) setup.notify(chosen.gaps.join(" "));
     return chosen;
   }

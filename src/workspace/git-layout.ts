@@ -49,11 +49,12 @@ export function gitControls({ own, common }: GitLayout): string[] {
 /** The same among the project's own files: a folder of hooks, included configuration, and submodules' `.git`. */
 export function gitControlsInProject(root: string, { common }: GitLayout): string[] {
   const config = settingsText(join(common, "config"));
+  const submodules = valuesOf("path", settingsText(join(root, ".gitmodules")));
   return [
     ...valuesOf("hooksPath", config).map((path) => resolve(root, path)),
     ...valuesOf("path", config).map((path) => resolve(common, path)),
-    ...valuesOf("path", settingsText(join(root, ".gitmodules"))).map((path) => resolve(root, path, ".git")),
-  ].filter((path) => path !== root && entryAt(path));
+    ...submodules.map((path) => resolve(root, path, ".git")).filter(entryAt),
+  ].filter((path) => path !== root);
 }
 
 function valuesOf(key: string, config: string): string[] {

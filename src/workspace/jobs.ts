@@ -1,6 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
 import { CinchError } from "../core/errors.js";
-import type { CommandOptions, CommandResult, Job } from "../core/workspace.js";
+import type { CommandOptions, CommandResult, Job, JobOptions } from "../core/workspace.js";
 import { type Capture, captureOutput } from "./capture.js";
 import { type Launch, type ProcessGroup, type Surroundings, startGroup } from "./process-group.js";
 
@@ -9,6 +9,7 @@ const BECOMES_JOB_AFTER_MS = 120_000;
 const BACKGROUND_GLANCE_MS = 300;
 /** Long enough for the helpers of a finished command, such as a process substitution, to end too. */
 const STRAGGLER_MS = 60;
+const NEWS_POLL_MS = 200;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const MAX_RUNNING_JOBS = 32;
 const PROGRESS_BYTES_PER_SECOND = 256 * 1024;
@@ -32,7 +33,7 @@ interface Tracked {
 export interface JobTable {
   run(command: string, prepared: PreparedCommand, options: CommandOptions): Promise<CommandResult>;
   list(): Job[];
-  poll(id: string, stop: boolean): Promise<CommandResult>;
+  poll(id: string, options: JobOptions): Promise<CommandResult>;
   /** Has every running command inspected now. */
   inspect(): void;
   /** Ends everything, and returns the warnings that nobody has collected. */
@@ -93,10 +94,14 @@ export function jobTable(surroundings: Surroundings, nextId: () => string): JobT
 
     list: () => [...jobs].map(([id, { command, running }]) => ({ id, command, running })),
 
-    async poll(id, stopIt) {
+    async poll(id, { stop: stopIt, waitMs = 0, signal }) {
       const tracked = jobs.get(id);
       if (!tracked) throw noSuchJob(id, [...jobs.keys()]);
       if (stopIt) await stop(tracked, "cancelled");
+      for (let waited = 0; waited < waitMs; waited += NEWS_POLL_MS) {
+        if (!tracked.running || !tracked.capture.isEmpty() || signal?.aborted) break;
+        await within(tracked.group.ended, NEWS_POLL_MS, signal);
+      }
       return { ...report(tracked), ...(tracked.running && { jobId: id }) };
     },
 

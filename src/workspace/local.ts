@@ -24,6 +24,8 @@ export interface LocalWorkspaceOptions {
   /** The variables that commands start from, before secret-looking ones are removed. By default they are inherited. */
   env?: Readonly<Record<string, string | undefined>>;
   keepEnv?: readonly string[];
+  /** Where sandboxed commands keep build caches from one run to the next. Without it they last until `close`. */
+  cacheFolder?: string;
   /** Told once what the sandbox cannot confine on this machine. */
   notify?(text: string): void;
 }
@@ -34,7 +36,7 @@ export function localWorkspace(options: LocalWorkspaceOptions): Workspace {
   const { root, cwd, home } = bounds;
   // A command could put a `bwrap` of its own into a folder such as node_modules/.bin.
   const programFolders = searchFolders(bounds.env.PATH ?? "/usr/bin:/bin").filter(
-    (folder) => ![root, ...bounds.writableRoots].some((writable) => isWithin(writable, folder)),
+    (folder) => ![root, ...bounds.writableRoots].some((writable) => writable !== "/" && isWithin(writable, folder)),
   );
   const shell = process.platform === "win32" ? windowsShell(bounds.env) : posixShell(programFolders);
 
@@ -57,7 +59,8 @@ export function localWorkspace(options: LocalWorkspaceOptions): Workspace {
   function commands(): Promise<Commands> {
     opening ??= import("./commands.js").then(({ openCommands }) => {
       const nextJobId = (): string => String(++jobCount);
-      open = openCommands({ bounds, shell, programFolders, keepEnv: options.keepEnv, readingZones, nextJobId, notify });
+      const { keepEnv, cacheFolder } = options;
+      open = openCommands({ bounds, shell, programFolders, keepEnv, cacheFolder, readingZones, nextJobId, notify });
       return open;
     });
     return opening;
@@ -129,7 +132,7 @@ export function localWorkspace(options: LocalWorkspaceOptions): Workspace {
 
       exec: async (command, commandOptions = {}) => (await commands()).run(command, rights, commandOptions),
       jobs: () => open?.jobs.list() ?? [],
-      job: async (id, { stop = false } = {}) => (await commands()).jobs.poll(id, stop),
+      job: async (id, jobOptions = {}) => (await commands()).jobs.poll(id, jobOptions),
 
       granting(grant) {
         if (rights.sealed || rights.approved) return workspace;

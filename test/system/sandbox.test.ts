@@ -1,5 +1,5 @@
 // Every target is a scratch file, or a server that the test started.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:net";
@@ -109,6 +109,28 @@ describe.each(BACKENDS)("%s", (backend) => {
     expect(project.has("../outside/.git/hooks/pre-push")).toBe(false);
   });
 
+  test("a submodule's repository and a folder of hooks that is yet to be made are protected too", async () => {
+    const project = sandboxSite(backend);
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", project.root, "sub");
+    project.git("config", "core.hooksPath", "hooks");
+    const before = [".git/modules/sub/config", "sub/.git"].map(project.text);
+    await project.open().exec("git commit -qm Sub; echo >> .git/modules/sub/config; echo >> sub/.git; mkdir hooks");
+    expect([".git/modules/sub/config", "sub/.git"].map(project.text)).toEqual(before);
+    expect([project.has("hooks"), project.git("log", "-1", "--format=%s")]).toEqual([false, "Sub\n"]);
+  });
+
+  test("build caches last from one run to the next, a project's own, until they go unused", async () => {
+    const project = sandboxSite(backend);
+    const cacheFolder = `${project.state}/caches`;
+    const use = async (cwd) =>
+      (await project.open({ cwd, cacheFolder }).exec('mkdir -p "$GOCACHE"; printf x >> "$GOCACHE/a"; cat "$GOCACHE/a"'))
+        .output;
+    expect([await use(project.root), await use(project.root)]).toEqual(["x", "xx"]);
+    const [first] = fs.readdirSync(cacheFolder);
+    fs.utimesSync(`${cacheFolder}/${first}`, 0, 0);
+    expect([await use(project.outside), fs.readdirSync(cacheFolder).includes(first)]).toEqual(["x", false]);
+  });
+
   test("git needs no editor or pager, and commits", async () => {
     const project = sandboxSite(backend);
     const workspace = project.open();
@@ -193,6 +215,32 @@ describe("bubblewrap alone", () => {
     await workspace.exec("echo new > ~/.cargo/new");
     const { output } = await workspace.exec("cd ~/.cargo; cat old new credentials.toml 2>/dev/null");
     expect([output, project.has("../home/.cargo/new")]).toEqual(["old\nnew\n", false]);
+  });
+
+  test.each([
+    ["overlays", "--overlay", 0],
+    ["a new /proc", "--proc", 0],
+    ["a shared network", "--dev-bind", 1],
+  ])("a machine that refuses %s is still confined", async (_, flag, gaps) => {
+    const bwrap = execFileSync("sh", ["-c", "command -v bwrap"], { encoding: "utf8" }).trim();
+    const project = sandboxSite("bubblewrap", {
+      "client.js": CLIENT,
+      "../home/.cache/ms-playwright/browser": "found\n",
+      "../bin/bwrap": `#!/bin/sh\nfor word; do test "$word" = ${flag} && exit 1; done\nexec ${bwrap} "$@"\n`,
+    });
+    fs.chmodSync(project.at("../bin/bwrap"), 0o755);
+    const workspace = project.open({ env: { ...project.env, PATH: `${project.at("../bin")}:${project.env.PATH}` } });
+    const useCache = 'cd ~/.cache; cd "$XDG_CACHE_HOME"; touch new && cat ms-playwright/browser';
+    const { output } = await workspace.exec(
+      `node client.js ${await serve(0, "localhost")}; touch ../a 2>/dev/null; ${useCache}`,
+    );
+    expect([output, project.has("../a"), project.has("../home/.cache/new")]).toEqual([
+      "refused\nfound\n",
+      false,
+      false,
+    ]);
+    const confinement = await workspace.confinement();
+    expect([confinement.backend, confinement.gaps.length]).toEqual(["bubblewrap", gaps]);
   });
 
   test("a bwrap that a command could have written is not used", async () => {

@@ -86,6 +86,15 @@ describe.each(["workspace-write", "danger-full-access"])("in %s", (sandbox) => {
   });
 });
 
+test("polling waits for news", async () => {
+  const project = site();
+  const workspace = project.open();
+  await workspace.exec("until test -e go; do sleep 0.02; done; echo news; sleep 60", { background: true });
+  const polled = workspace.job("1", { waitMs: 50_000 });
+  project.put("go", "");
+  expect(await polled).toEqual({ status: "running", output: "news\n", jobId: "1" });
+});
+
 test("a command with no time-out becomes a job after two minutes", async () => {
   const workspace = site().open({ sandbox: "danger-full-access" });
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });

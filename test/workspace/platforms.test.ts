@@ -56,7 +56,7 @@ test("Landlock is granted what lies beside a hidden folder, and no link to it", 
     { path: project.top, kind: "readable" },
     { path: `${project.home}/.ssh`, kind: "hidden" },
   ];
-  const granted = landlockGrants(zones, "/pipes").readOnly.filter((path) => path.startsWith(project.top));
+  const granted = landlockGrants(zones, project.root, "/pipes").readOnly.filter((path) => path.startsWith(project.top));
   expect(granted.sort()).toEqual([`${project.home}/notes`, project.outside, project.root, project.state]);
 });
 

@@ -22,6 +22,8 @@ export interface Backend extends Confinement {
 export interface Machine {
   bounds: Bounds;
   scratch: Scratch;
+  /** Where build caches outlast the workspace. */
+  lastingCaches?: string;
   /** The folders of the `PATH` that no command can write to. */
   programFolders: readonly string[];
   /** The limits of an ordinary command, to probe with. */

@@ -62,6 +62,7 @@ async function firstThatConfines(machine: Machine, bwrap: string, shared?: Share
 
 function backendWith(machine: Machine, bwrap: string, proc: readonly string[], shared?: Shared): Backend {
   const { bounds, scratch } = machine;
+  const folderVariables = privateFolders(machine);
 
   /** Another program may have killed the holder, and its number may then be reused. */
   async function liveHolder(of: Shared): Promise<Holder> {
@@ -88,7 +89,7 @@ function backendWith(machine: Machine, bwrap: string, proc: readonly string[], s
           ...mountArguments({ zones: all, network }, bounds, scratch.temporary, proc),
           ...["--chdir", bounds.cwd, "/bin/sh", "-c", SUPERVISOR, "sandbox", ...argv],
         ],
-        env: { ...env, ...privateFolders(machine, all) },
+        env: { ...env, ...folderVariables(all) },
         supervised: true,
       };
     },

@@ -1,3 +1,4 @@
+import { mkdirSync, symlinkSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import type { Environment } from "../environment.js";
 import { entryAt, isWithin, realPath } from "../paths.js";
@@ -31,6 +32,9 @@ const CACHES: readonly Cache[] = [
   { folder: ".m2", store: true },
 ];
 
+/** Browsers, package managers and models that tests need, and that an empty cache folder would lack. */
+const DOWNLOADS_IN_CACHE = ["ms-playwright", "Cypress", "node", "pypoetry", "huggingface"];
+
 /** The user's caches that can take an overlay: a command sees what they hold, and its writes go elsewhere. */
 export function cachesToOverlay({ bounds, typical }: Machine): string[] {
   const writable = typical.zones.filter(({ kind }) => kind === "writable");
@@ -46,16 +50,36 @@ export function cachesToOverlay({ bounds, typical }: Machine): string[] {
   );
 }
 
-/** The variables that point temporary files, and every cache that a command cannot write, into the private folder. */
-export function privateFolders({ bounds, scratch }: Machine, zones: readonly Zone[]): Environment {
-  const variables: Record<string, string> = { TMPDIR: scratch.temporary };
-  for (const cache of CACHES) {
-    const folder = locationOf(cache, bounds.env, bounds.home);
-    if (!cache.variable || (folder && zoneOf(zones, folder).kind === "writable")) continue;
-    if (cache.store && (!folder || holdsDependencies(cache, folder, bounds.env))) continue;
-    variables[cache.variable] = join(scratch.temporary, ".caches", cache.folder);
+/** For a command's zones, the variables that point temporary files and every unwritable cache at a stand-in. */
+export function privateFolders({ bounds, scratch, lastingCaches }: Machine): (zones: readonly Zone[]) => Environment {
+  const movable = CACHES.flatMap((cache) => {
+    const own = locationOf(cache, bounds.env, bounds.home);
+    if (!cache.variable || (cache.store && (!own || holdsDependencies(cache, own, bounds.env)))) return [];
+    const standIn = join((!cache.store && lastingCaches) || join(scratch.temporary, ".caches"), cache.folder);
+    if (own && cache.variable === "XDG_CACHE_HOME") linkDownloads(own, standIn);
+    // An overlay adds nothing to a cache that the user does not have, and would forget it sooner.
+    return {
+      variable: cache.variable,
+      own: bounds.env[cache.variable] || (own && entryAt(own)) ? own : undefined,
+      standIn,
+    };
+  });
+  return (zones) => {
+    const moved = movable.filter(({ own }) => !own || zoneOf(zones, own).kind !== "writable");
+    return {
+      ...Object.fromEntries(moved.map(({ variable, standIn }) => [variable, standIn])),
+      TMPDIR: scratch.temporary,
+    };
+  };
+}
+
+function linkDownloads(own: string, standIn: string): void {
+  // A command may have left something else there.
+  if (entryAt(standIn)?.isDirectory() === false) return;
+  for (const name of DOWNLOADS_IN_CACHE.filter((name) => entryAt(join(own, name)) && !entryAt(join(standIn, name)))) {
+    mkdirSync(standIn, { recursive: true });
+    symlinkSync(join(own, name), join(standIn, name));
   }
-  return variables;
 }
 
 /** Go's module cache follows `GOPATH` unless it was moved itself. */

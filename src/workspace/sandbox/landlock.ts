@@ -18,14 +18,15 @@ export async function landlock(machine: Machine): Promise<Backend | undefined> {
   const launcher = await import("@deepseek-ai/node-addon-system/landlock-run").catch(() => undefined);
   if (!launcher) return undefined;
   const program = launcher.launcherPath();
+  const folderVariables = privateFolders(machine);
   const backend: Backend = {
     backend: "landlock",
     gaps: GAPS,
     async confine(argv, env, { zones }) {
-      const grants = launcher.grantArgs(landlockGrants(zones, machine.scratch.pipes));
+      const grants = launcher.grantArgs(landlockGrants(zones, machine.bounds.root, machine.scratch.pipes));
       return {
         argv: [program, ...grants, "--", ...argv],
-        env: { ...env, ...privateFolders(machine, zones) },
+        env: { ...env, ...folderVariables(zones) },
         noise: /^landlock-run: partial enforcement.*\n/,
       };
     },
@@ -33,8 +34,15 @@ export async function landlock(machine: Machine): Promise<Backend | undefined> {
   return (await confines(backend, machine)) ? backend : undefined;
 }
 
-/** Landlock can only allow. A folder is hidden by allowing everything beside it and beside its ancestors. */
-export function landlockGrants(zones: readonly Zone[], pipes: string): { readOnly: string[]; readWrite: string[] } {
+/**
+ * Landlock can only allow. A folder is hidden by allowing everything beside it and beside its ancestors. Those
+ * ancestors cannot be listed, which is too high a price in the project itself.
+ */
+export function landlockGrants(
+  zones: readonly Zone[],
+  root: string,
+  pipes: string,
+): { readOnly: string[]; readWrite: string[] } {
   const present = (kind: Zone["kind"]): string[] =>
     zones
       .filter((zone) => zone.kind === kind)
@@ -44,7 +52,7 @@ export function landlockGrants(zones: readonly Zone[], pipes: string): { readOnl
 
   function around(path: string): string[] {
     if (hidden.includes(path)) return [];
-    if (!hidden.some((secret) => isWithin(path, secret))) return [path];
+    if (path === root || !hidden.some((secret) => isWithin(path, secret))) return [path];
     return namesIn(path).flatMap((name) => around(join(path, name)));
   }
 

@@ -56,12 +56,13 @@ const RULES: Record<Zone["kind"], (filter: string) => string[]> = {
 };
 
 export async function seatbelt(machine: Machine): Promise<Backend | undefined> {
+  const folderVariables = privateFolders(machine);
   const backend: Backend = {
     backend: "seatbelt",
     gaps: GAPS,
     confine: async (argv, env, limits) => ({
       argv: [SANDBOX_EXEC, ...seatbeltArguments(limits), "--", ...argv],
-      env: { ...env, ...privateFolders(machine, limits.zones) },
+      env: { ...env, ...folderVariables(limits.zones) },
     }),
   };
   return (await confines(backend, machine)) ? backend : undefined;
