@@ -1,10 +1,10 @@
 import { relative, sep } from "node:path";
 import type { Workspace } from "../core/workspace.js";
-import { type IgnoreRules, isIgnored, parseIgnoreRules } from "../tools/files/ignore-rules.js";
+import { type IgnoreRules, parseIgnoreRules, withoutIgnored } from "../tools/files/ignore-rules.js";
 
 /** With the heading and the count of what is left out, the outline stays under 200. */
 const TOKENS_FOR_PATHS = 175;
-const TOKENS_FOR_BRACKETS = 3;
+const TOKENS_FOR_BRACKETS = 6;
 const MOST_FOLDERS_OPENED = 24;
 const MOST_NAMES_JUDGED = 300;
 const IGNORE_FILE_BYTES = 32_000;
@@ -12,9 +12,10 @@ const IGNORE_FILE_BYTES = 32_000;
 const DULL_FOLDER = /(?:^|\/)(?:\.[^/]+|node_modules|vendor|venv|__pycache__)\/$/;
 const NEVER_SHOWN = /^(?:\.git\/?|\.DS_Store)$|\p{Cc}/u;
 /** Roughly a syllable. Names made of hashes, digits or other scripts cost far more than their length suggests. */
-const TOKEN = /[^\Waeiou\d_]{0,2}[aeiou]{1,2}[b-df-hj-np-tv-z]{0,2}|\.[a-z]{1,2}\b|[ -~]/g;
+const TOKEN = /[ /._-]?[^\Waeiou\d_]{0,2}[aeiou]{1,2}[b-df-hj-np-tv-z]{0,2}|\.[a-z]{1,2}\b|\/, ?|\/$|[ -~]/g;
 
 interface Listing {
+  folder: string;
   paths: string[];
   /** Entries past those that were judged. */
   unjudged: number;
@@ -34,41 +35,43 @@ export async function outline(workspace: Workspace): Promise<string | undefined>
   if (top.paths.length === 0) return undefined;
 
   const shown = new Set(fitting(top.paths, TOKENS_FOR_PATHS));
-  let room = TOKENS_FOR_PATHS - costOfAll([...shown]);
   const left = top.paths.length - shown.size + top.unjudged;
-
-  const folders = left > 0 ? [] : [...shown].map((path) => ({ path, rules: top.rules }));
-  const crowded = new Map<string, string[]>();
-  let opened = 0;
-  for (const { path, rules } of folders) {
-    if (!path.endsWith("/") || DULL_FOLDER.test(path)) continue;
-    if (++opened > MOST_FOLDERS_OPENED) break;
-    const inside = await listing(workspace, path, prefix.join(""), rules);
-    if (inside.paths.length === 0) continue;
-    const extra = costOfAll(inside.paths) - cost(path);
-    if (inside.unjudged > 0 || extra > room) {
-      crowded.set(
-        path,
-        inside.paths.map((entry) => entry.slice(path.length)),
-      );
-      continue;
-    }
-    room -= extra;
-    shown.delete(path);
-    for (const entry of inside.paths) {
-      shown.add(entry);
-      // The largest folders tend to matter most, so they get the room that deeper ones would take.
-      if (crowded.size === 0) folders.push({ path: entry, rules: inside.rules });
+  let room = TOKENS_FOR_PATHS - costOfAll([...shown]);
+  let level: Listing[] = left > 0 ? [] : [top];
+  let openings = MOST_FOLDERS_OPENED;
+  while (level.length > 0 && room > TOKENS_FOR_BRACKETS) {
+    const folders = level.flatMap(({ paths, rules }) => paths.filter(isWorthOpening).map((path) => ({ path, rules })));
+    const listings = folders
+      .slice(0, openings)
+      .map(({ path, rules }) => listing(workspace, path, prefix.join(""), rules));
+    const opened = (await Promise.all(listings)).filter(({ paths }) => paths.length > 0);
+    openings -= listings.length;
+    level = [];
+    // Each folder gets an equal share. The smallest go first, and leave what they do not need to the larger.
+    for (const [index, inside] of opened.sort((a, b) => a.paths.length - b.paths.length).entries()) {
+      const share = room / (opened.length - index);
+      const fitsWhole = inside.unjudged === 0 && costOfAll(inside.paths) - cost(inside.folder) <= share;
+      const entries = fitsWhole ? inside.paths : [sample(inside, share)];
+      if (fitsWhole) level.push(inside);
+      room -= costOfAll(entries) - cost(inside.folder);
+      shown.delete(inside.folder);
+      for (const entry of entries) shown.add(entry);
     }
   }
+  return `Project files: ${[...shown].sort().join(", ")}${left > 0 ? ` and ${left} more` : ""}`;
+}
 
-  const share = room / crowded.size - TOKENS_FOR_BRACKETS;
-  const described = [...shown].sort().map((path) => {
-    const names = crowded.get(path) ?? [];
-    const sample = fitting(names, share);
-    return sample.length === 0 ? path : `${path} (${sample.join(", ")}${sample.length < names.length ? ", …" : ""})`;
-  });
-  return `Project files: ${described.join(", ")}${left > 0 ? ` and ${left} more` : ""}`;
+function isWorthOpening(path: string): boolean {
+  return path.endsWith("/") && !DULL_FOLDER.test(path);
+}
+
+/** The folder, with as many of its names as fit. */
+function sample({ folder, paths }: Listing, tokens: number): string {
+  const names = fitting(
+    paths.map((path) => path.slice(folder.length)),
+    tokens - TOKENS_FOR_BRACKETS,
+  );
+  return names.length === 0 ? folder : `${folder} (${names.join(", ")}${names.length < paths.length ? ", …" : ""})`;
 }
 
 /** As many as fit: folders, then files, then what starts with a dot. */
@@ -91,22 +94,21 @@ async function listing(
   inherited: IgnoreRules[],
 ): Promise<Listing> {
   const names = await workspace.list(folder || ".").catch((): string[] => []);
-  const own = names.includes(".gitignore") ? await readRules(workspace, `${folder}.gitignore`, prefix + folder) : [];
+  const own = names.includes(".gitignore") ? [await readRules(workspace, `${folder}.gitignore`, prefix + folder)] : [];
   const rules = [...inherited, ...own];
   const judged = names.toSorted((a, b) => rank(a) - rank(b)).slice(0, MOST_NAMES_JUDGED);
-  const paths = judged
-    .filter((name) => !NEVER_SHOWN.test(name) && !isIgnored(rules, prefix + folder + name))
-    .map((name) => folder + name);
-  return { paths, unjudged: names.length - judged.length, rules };
+  const fromRoot = judged.filter((name) => !NEVER_SHOWN.test(name)).map((name) => prefix + folder + name);
+  const paths = withoutIgnored(rules, fromRoot).map((path) => path.slice(prefix.length));
+  return { folder, paths, unjudged: names.length - judged.length, rules };
 }
 
 async function inheritedRules(workspace: Workspace, prefix: string[]): Promise<IgnoreRules[]> {
   const above = prefix.map((_, depth) => prefix.slice(0, depth).join(""));
   const files = above.map((folder) => readRules(workspace, `${workspace.root}/${folder}.gitignore`, folder));
-  return (await Promise.all([readRules(workspace, `${workspace.root}/.git/info/exclude`, ""), ...files])).flat();
+  return Promise.all([readRules(workspace, `${workspace.root}/.git/info/exclude`, ""), ...files]);
 }
 
-async function readRules(workspace: Workspace, path: string, folder: string): Promise<IgnoreRules[]> {
+async function readRules(workspace: Workspace, path: string, folder: string): Promise<IgnoreRules> {
   const bytes = await workspace.read(path, { start: 0, length: IGNORE_FILE_BYTES }).catch(() => undefined);
   return parseIgnoreRules(new TextDecoder().decode(bytes), folder);
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { CinchError, messageOf } from "../core/errors.js";
 import type { CommandResult, FindOptions, Found, Match, SandboxMode, Verdict, Workspace } from "../core/workspace.js";
-import { type IgnoreRules, isIgnored, parseIgnoreRules } from "../tools/files/ignore-rules.js";
+import { type IgnoreRules, parseIgnoreRules, withoutIgnored } from "../tools/files/ignore-rules.js";
 
 /** A string is the output of a command that succeeds. With `status: "running"` the command becomes a job. */
 export type CommandReply = string | Partial<CommandResult>;
@@ -51,9 +51,9 @@ export function memoryWorkspace(
     const rules: IgnoreRules[] = [];
     let path = "";
     for (const part of contains(cwd, file) ? shown(file).split(/(?<=\/)/) : []) {
-      rules.push(...parseIgnoreRules(text(`${path}.gitignore`) ?? "", path));
+      rules.push(parseIgnoreRules(text(`${path}.gitignore`) ?? "", path));
       path += part;
-      if (part === ".git/" || isIgnored(rules, path)) return true;
+      if (part === ".git/" || withoutIgnored(rules, [path]).length === 0) return true;
     }
     return false;
   }

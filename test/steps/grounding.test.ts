@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
+import ignore from "ignore";
 import { expect, test } from "vitest";
 import { nextRequest } from "../../src/core/conversation.js";
 import { createLog } from "../../src/core/log.js";
@@ -8,7 +9,7 @@ import { sessionWork } from "../../src/core/work.js";
 import { ground } from "../../src/steps/grounding.js";
 import { outline } from "../../src/steps/outline.js";
 import { memoryWorkspace } from "../../src/testing/memory-workspace.js";
-import { isIgnored, parseIgnoreRules } from "../../src/tools/files/ignore-rules.js";
+import { parseIgnoreRules, withoutIgnored } from "../../src/tools/files/ignore-rules.js";
 import { mentionedPaths } from "../../src/tools/files/named-paths.js";
 
 function session(files, { traits, ...options } = {}) {
@@ -46,6 +47,7 @@ test.each([
   ["at run (/app/x.js:4:1) and [it](docs/y.md#L3)", ["/app/x.js", "docs/y.md"]],
   ["fix `my notes.md` and the Makefile's rule", ["my notes.md", "notes.md", "Makefile"]],
   ["open app/(shop)/[id].tsx and .env", ["app/(shop)/[id].tsx", ".env"]],
+  ["[id].tsx or [a.ts].", ["[id].tsx", "a.ts"]],
   ["test version 1.2 at https://example.com/a.js", []],
 ])("finds the paths in %j", (request, paths) => {
   expect(mentionedPaths(request).map(({ path }) => path)).toEqual(paths);
@@ -116,7 +118,8 @@ test.each(
 test("any text can be read as ignore rules or as a request", () => {
   const text = fc.string({ unit: fc.constantFrom(..."*/[]!\\?-az(). \n`@:1") });
   const property = fc.property(text, (input) => {
-    expect(isIgnored(parseIgnoreRules(`${input}\n!/a`, "sub/"), "sub/a")).toBe(false);
+    const paths = ["a", "z/", "z/a.z", "a-z"];
+ expect(withoutIgnored([parseIgnoreRules(input, "")], paths)).toEqual(ignore().add(input).filter(paths));
     for (const { path } of mentionedPaths(input)) expect(input.replaceAll("\\ ", " ")).toContain(path);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
