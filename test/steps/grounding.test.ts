@@ -119,7 +119,7 @@ test("any text can be read as ignore rules or as a request", () => {
   const text = fc.string({ unit: fc.constantFrom(..."*/[]!\\?-az(). \n`@:1") });
   const property = fc.property(text, (input) => {
     const paths = ["a", "z/", "z/a.z", "a-z"];
- expect(withoutIgnored([parseIgnoreRules(input, "")], paths)).toEqual(ignore().add(input).filter(paths));
+    expect(withoutIgnored([parseIgnoreRules(input, "")], paths)).toEqual(ignore().add(input).filter(paths));
     for (const { path } of mentionedPaths(input)) expect(input.replaceAll("\\ ", " ")).toContain(path);
   });
   fc.assert(property, { seed: 1, numRuns: 500 });

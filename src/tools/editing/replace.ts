@@ -1,6 +1,7 @@
 import type { CinchError } from "../../core/errors.js";
 import { type ByteText, lineEndAt, lineNumberAt } from "./bytes.js";
 import { closestLines } from "./closest.js";
+import { indentOf } from "./indentation.js";
 import { looseMatches, type Span, transplant } from "./loose.js";
 import { assertRealContent } from "./placeholders.js";
 import { refusal } from "./target.js";
@@ -37,8 +38,11 @@ export function replace(text: ByteText, asked: Replacement): Replaced {
   const { path, old, wanted } = readings.at(-1) ?? asked;
   const [present, another] = /\w/.test(wanted) ? looseMatches(text, wanted) : [];
   // New text that is only a part of the old would be there before the edit too.
-  if (present && !another && !old.includes(wanted)) throw alreadyApplied(text, path, present);
-  throw refusal(`Not changed: old_string is not in ${path}.`, closestLines(text, old));
+  const isApplied = present && !another && !old.includes(wanted);
+  const { message } = isApplied
+    ? alreadyApplied(text, path, present)
+    : refusal(`Not changed: old_string is not in ${path}.`);
+  throw refusal(message, closestLines(text, old));
 }
 
 function replaceExactly(text: ByteText, asked: Replacement): Replaced | undefined {
@@ -48,6 +52,8 @@ function replaceExactly(text: ByteText, asked: Replacement): Replaced | undefine
   if (!first) return undefined;
   if (spans.every((span) => isWithinWanted(text, span, asked))) throw alreadyApplied(text, path, first);
   if (spans.length > 1 && !everywhere) throw ambiguous(text, path, spans, ", or set replace_all");
+  const lineStart = spans.length === 1 ? underIndentedLine(text, first, asked) : undefined;
+  if (lineStart !== undefined) return replaceSpan(text, { start: lineStart, end: first.end }, asked);
   assertRealContent(wanted, text.slice(first.start, first.end), text);
 
   // A model that spells out a carriage return means it.
@@ -88,20 +94,43 @@ function exactMatches(text: ByteText, old: ByteText, everywhere: boolean): Span[
     });
 }
 
-function replaceLoosely(text: ByteText, { path, old, wanted }: Replacement): Replaced | undefined {
+function replaceLoosely(text: ByteText, asked: Replacement): Replaced | undefined {
+  const { path, old } = asked;
   const spans: Span[] = [];
   for (const span of looseMatches(text, old)) if (spans.push(span) > MOST_PLACES_NAMED) break;
   const [span] = spans;
   if (!span) return undefined;
   if (spans.length > 1) throw ambiguous(text, path, spans, ", copied exactly");
+  return replaceSpan(text, span, asked);
+}
+
+function replaceSpan(text: ByteText, span: Span, { path, old, wanted }: Replacement): Replaced {
+  const [present] = wanted.includes(old) && /\w/.test(wanted.replace(old, "")) ? looseMatches(text, wanted) : [];
+  if (present && present.start < span.end && present.end > span.start) throw alreadyApplied(text, path, span);
   const actual = text.slice(span.start, span.end);
   const written = transplant(text, span, old, wanted);
-  const [present] = wanted.includes(old) && /\w/.test(wanted.replace(old, "")) ? looseMatches(text, wanted) : [];
-  const isRepeat = present && present.start <= span.start && present.end >= span.end;
-  if (written === actual || isRepeat) throw alreadyApplied(text, path, span);
+  if (written === actual) throw alreadyApplied(text, path, span);
   assertRealContent(written, actual, text);
   const line = lineNumberAt(text, span.start);
   return { text: text.slice(0, span.start) + written + text.slice(span.end), line, places: 1, isLoose: true };
+}
+
+/**
+ * A line that is quoted with too little indentation still matches exactly, and the lines added after it would fall
+ * out of their block. Gives the line's start, unless the block ends there and the model may mean to leave it.
+ */
+function underIndentedLine(text: ByteText, { start, end }: Span, { old, wanted }: Replacement): number | undefined {
+  const lineStart = start > 0 ? text.lastIndexOf("\n", start - 1) + 1 : 0;
+  const left = text.slice(lineStart, start);
+  const second = wanted
+    .split("\n")
+    .slice(1)
+    .find((line) => /[^ \t\r]/.test(line));
+  if (!/^[ \t]+$/.test(left) || !/^[ \t]*[^ \t\r\n][^\n]*\n?$/.test(old) || !second) return undefined;
+  const quoted = indentOf(old);
+  if (indentOf(second) !== quoted || indentOf(wanted) !== quoted || !/^[ \t]*[\w#/]/.test(second)) return undefined;
+  const following = /^[^\n]*\n[\r\n]*([ \t]*)/.exec(text.slice(end - 1))?.[1] ?? "";
+  return following.startsWith(left + quoted) ? lineStart : undefined;
 }
 
 /** An edit that only adds words around `old` would match again after it was made, and add them twice. */

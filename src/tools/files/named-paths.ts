@@ -18,7 +18,9 @@ export function mentionedPaths(request: string): Mention[] {
   const mentions = new Map<string, Mention>();
   for (const word of [...phrases.filter((phrase) => phrase.includes(" ")), ...words]) {
     if (word.length > LONGEST_PATH || word.includes("://")) continue;
-    const bare = word.replaceAll("\\ ", " ").replace(/^.*\((?=[^)]*(?:\)[.:!?]*)?$)|^[[{]+(?=[^\]}]*[.:!?)\]}]*$)|[.:!?)\]}]+$/g, "");
+    const bare = word
+      .replaceAll("\\ ", " ")
+      .replace(/^.*\((?=[^)]*(?:\)[.:!?]*)?$)|^[[{]+(?=[^\]}]*[.:!?)\]}]*$)|[.:!?)\]}]+$/g, "");
     const [, at, path = "", line] = /^(@?)(.*?)(?:(?::|#L)(\d+)(?:[:-]L?\d+)?)?$/.exec(bare) ?? [];
     const looksLikePath = at || /[\\/]|\.\p{L}/u.test(path) || BARE_NAME.test(path);
     if (path && looksLikePath && !mentions.has(path))
