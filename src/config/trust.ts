@@ -11,7 +11,7 @@ const always = (): boolean => true;
 /** The values that a stranger's project may set. Every other one runs code, widens rights or redirects traffic. */
 const HARMLESS: { [Key in keyof Settings | "version"]?: (settings: Settings) => boolean } = {
   version: always,
-  model: ({ model = "" }) => !isHostedByOllama(model),
+  model: ({ model = "" }) => isPlainName(model),
   context: always,
   think: always,
   temperature: always,
@@ -38,14 +38,14 @@ const HARMLESS: { [Key in keyof Settings | "version"]?: (settings: Settings) => 
   toolMode: always,
   grounding: always,
   recovery: always,
-  compaction: ({ compaction }) => !isHostedByOllama(compaction?.model ?? ""),
+  compaction: ({ compaction }) => isPlainName(compaction?.model ?? ""),
   showReasoning: always,
   bell: always,
 };
 
-/** A local Ollama passes requests for these on to its makers' servers. */
-function isHostedByOllama(model: string): boolean {
-  return /[:-]cloud$/i.test(model);
+/** Not a file or hub repository, whose template the engine would run, nor a name that Ollama passes on to its cloud. */
+function isPlainName(model: string): boolean {
+  return !/[/\\]|(\.gguf|[:-]cloud)$/i.test(model);
 }
 
 export function splitByTrust(settings: Settings): { harmless: Settings; withheld: string[] } {

@@ -1,0 +1,12 @@
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { project } from "../support/project.js";
+
+test("the demo plays offline, says that it is scripted, and leaves nothing behind", async () => {
+  const p = project();
+  const { code, stdout } = await p.cinch(["demo"]);
+  expect([code, readdirSync(p.dir), readdirSync(p.state)]).toEqual([0, [], []]);
+  expect(stdout).toMatch(
+    /scripted model.*# The plan.*# An approval.*# An MCP call.*# A sub-agent.*# A slip.*# The gate.*passed.*# The log/s,
+  );
+});
