@@ -1,41 +1,36 @@
 import type { AutocompleteItem, AutocompleteProvider } from "@earendil-works/pi-tui/dist/autocomplete.js";
 import { fuzzyFilter } from "@earendil-works/pi-tui/dist/fuzzy.js";
-import type { Workspace } from "../core/workspace.js";
+import type { Controller } from "./controller.js";
 import { safe, safeLine } from "./layout.js";
-
-export interface CompletionSources {
-  commands(): { name: string; description: string }[];
-  workspace(): Workspace | undefined;
-}
 
 const MOST_FILES = 20_000;
 const MOST_SUGGESTIONS = 50;
 const FILES_FRESH_MS = 5000;
 
 /** `/` completes commands, `@` finds a file anywhere in the project, and Tab completes a path. */
-export function createCompletions({ commands, workspace }: CompletionSources): AutocompleteProvider {
+export function createCompletions(ready: Promise<Controller>): AutocompleteProvider {
   let files: { paths: string[]; foundAt: number } | undefined;
 
   async function findFiles(query: string): Promise<string[]> {
     if (!files || performance.now() - files.foundAt > FILES_FRESH_MS) {
-      const found = await workspace()?.find({ limit: MOST_FILES });
-      files = found && { paths: found.items, foundAt: performance.now() };
+      const found = await (await ready).app.workspace.find({ limit: MOST_FILES });
+      files = { paths: found.items, foundAt: performance.now() };
     }
     // A name that is complete needs no menu, and Enter then sends the request.
-    if (!files || files.paths.includes(query)) return [];
+    if (files.paths.includes(query)) return [];
     const matches = fuzzyFilter(files.paths, query, (path) => path);
     return matches.length > 0 ? matches : listPaths(query);
   }
 
   async function listPaths(start: string): Promise<string[]> {
     const folder = start.slice(0, start.lastIndexOf("/") + 1);
-    const names = (await workspace()?.list(folder || ".")) ?? [];
+    const names = await (await ready).app.workspace.list(folder || ".");
     return names.map((name) => folder + name).filter((path) => path.startsWith(start) && path !== start);
   }
 
   async function suggest(word: string, isFirst: boolean, isForced: boolean): Promise<AutocompleteItem[]> {
     if (isFirst && /^\/[^/]*$/.test(word)) {
-      return fuzzyFilter(commands(), word.slice(1), ({ name }) => name).map(({ name, description }) => ({
+      return fuzzyFilter((await ready).commands(), word.slice(1), ({ name }) => name).map(({ name, description }) => ({
         value: `/${safeLine(name)}`,
         label: `/${safeLine(name)}`,
         description: safeLine(description),

@@ -11,6 +11,7 @@ export interface Keyboard {
   terminal: Terminal;
   /** Absent until the app has opened. */
   controller: Controller | undefined;
+  ready: Promise<Controller>;
   env: Host["env"];
   history: readonly string[];
   isRepeat: boolean;
@@ -37,7 +38,7 @@ const BINDINGS: Binding[] = [
   { key: "ctrl+t", run: toggleReasoning },
   { key: "ctrl+o", everywhere: true, run: ({ controller }) => controller?.transcript.expand() },
   { key: "ctrl+l", everywhere: true, run: ({ ui }) => ui.screen.clear() },
-  { key: "shift+tab", everywhere: true, run: ({ controller }) => controller?.togglePreviews() },
+  { key: "shift+tab", everywhere: true, run: async ({ ready }) => (await ready).togglePreviews() },
   {
     key: "ctrl+z",
     everywhere: true,

@@ -30,6 +30,10 @@ export async function startInterface(options: AppOptions, firstRequest?: string)
   let controller: Controller | undefined;
   let app: App | undefined;
   let mayLeave = false;
+  let becomeReady = (_controller: Controller): void => {};
+  const ready = new Promise<Controller>((resolve) => {
+    becomeReady = resolve;
+  });
 
   function leave(code: number): void {
     if (!leaving.signal.aborted) exitCode = code;
@@ -57,18 +61,14 @@ export async function startInterface(options: AppOptions, firstRequest?: string)
   function onKey(data: string): void {
     const isRepeat = mayLeave;
     mayLeave = data === CTRL_C && !ui.dialog && !scene.draft.text;
-    handleKey(data, { ui, terminal, controller, env: host.env, history, isRepeat, leave }).catch((error: unknown) =>
-      controller ? controller.report(error) : ui.say(messageOf(error)),
+    handleKey(data, { ui, terminal, controller, ready, env: host.env, history, isRepeat, leave }).catch(
+      (error: unknown) => (controller ? controller.report(error) : ui.say(messageOf(error))),
     );
   }
 
   const ui = createUi(() => scene);
-  const completions = createCompletions({
-    commands: () => controller?.commands() ?? [],
-    workspace: () => app?.workspace,
-  });
   const scene: Scene = {
-    draft: createField(ui.screen, { onSubmit, completions }),
+    draft: createField(ui.screen, { onSubmit, completions: createCompletions(ready) }),
     placeholder() {
       if (mayLeave) return "ctrl-c again leaves";
       if (controller?.isBusy) return "Type to steer · esc interrupts";
@@ -78,7 +78,7 @@ export async function startInterface(options: AppOptions, firstRequest?: string)
       ...(controller?.transcript.liveRows() ?? []),
       ...(controller?.queued() ?? early).map((text) => dim(`${MARGIN}↳ ${safeLine(text)}`)),
     ],
-    status: () => controller?.status() ?? dim(`${MARGIN}starting`),
+    status: () => controller?.status() ?? dim(MARGIN + safeLine(options.settings.model ?? "Looking for a model")),
   };
   const folder = `${host.cwd}${sep}`.startsWith(host.home + sep) ? `~${host.cwd.slice(host.home.length)}` : host.cwd;
   ui.section([clip(`${MARGIN}${bold("cinch")} ${dim(safeLine(folder))}`, ui.screen.width)]);
@@ -99,6 +99,9 @@ export async function startInterface(options: AppOptions, firstRequest?: string)
       return import("./controller.js");
     });
     controller = createController(app as App, ui, { ring, leave: () => leave(0) });
+    becomeReady(controller);
+    // Keys that waited for the app, such as the one that turns previews on, act before any request.
+    await ready;
     for (const text of early.splice(0)) controller.submit(text);
     if (scene.draft.text) controller.warm();
     await left;
