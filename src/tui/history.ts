@@ -4,7 +4,7 @@ import { systemCode } from "../core/errors.js";
 
 const VERSION = 1;
 const KEPT = 1000;
-const LONGEST = 20_000;
+export const LONGEST_REMEMBERED = 20_000;
 
 /** What the user has sent before, oldest first. A line that is torn, or of a later version, is passed over. */
 export function readHistory(file: string): string[] {
@@ -27,7 +27,6 @@ export function readHistory(file: string): string[] {
 }
 
 export function appendHistory(file: string, text: string): void {
-  if (text.length > LONGEST) return;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   appendFileSync(file, `${JSON.stringify({ version: VERSION, text })}\n`, { mode: 0o600 });
 }

@@ -7,7 +7,7 @@ import { createCompletions } from "./completion.js";
 import type { Controller } from "./controller.js";
 import { confirm } from "./dialogs.js";
 import { createField } from "./field.js";
-import { appendHistory, readHistory } from "./history.js";
+import { appendHistory, LONGEST_REMEMBERED, readHistory } from "./history.js";
 import { handleKey } from "./keys.js";
 import { abbreviate, clip, MARGIN, percent, safeLine, size } from "./layout.js";
 import { bold, dim } from "./style.js";
@@ -51,9 +51,11 @@ export async function startInterface(options: AppOptions, firstRequest?: string)
   function onSubmit(text: string): void {
     if (LEAVING_WORDS.test(text)) leave(0);
     if (!text || leaving.signal.aborted) return;
-    history.push(text);
-    scene.draft.remember(text);
-    keepingHistory(() => appendHistory(historyFile, text));
+    if (text.length <= LONGEST_REMEMBERED) {
+      history.push(text);
+      scene.draft.remember(text);
+      keepingHistory(() => appendHistory(historyFile, text));
+    }
     if (controller) controller.submit(text);
     else early.push(text);
   }
@@ -94,8 +96,7 @@ export async function startInterface(options: AppOptions, firstRequest?: string)
   try {
     const { createController } = await ui.busy("Starting", async () => {
       const { openApp } = await import("../cli/app.js");
-      const opened = await openApp({ ...options, host: hostOn(ui, host, leaving.signal), signal: leaving.signal });
-      app = opened;
+      app = await openApp({ ...options, host: hostOn(ui, host, leaving.signal), signal: leaving.signal });
       return import("./controller.js");
     });
     controller = createController(app as App, ui, { ring, leave: () => leave(0) });

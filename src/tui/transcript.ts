@@ -1,10 +1,10 @@
 import { describeEvent } from "../cli/progress.js";
 import type { Usage } from "../core/model.js";
-import { count } from "../core/text.js";
+import { count, headAndTail } from "../core/text.js";
 import type { View } from "../core/tool.js";
 import type { SessionEvent } from "../session/types.js";
 import { resultRows, runningRows, type ShownCall, showCall } from "./calls.js";
-import { endingRows } from "./endings.js";
+import { endingRows, isFormality } from "./endings.js";
 import { PROMPT_MARK } from "./field.js";
 import { abbreviate, clip, hang, indent, MARGIN, safe, safeLine } from "./layout.js";
 import { createReplyWriter } from "./reply.js";
@@ -29,6 +29,7 @@ export interface Transcript {
 }
 
 const ECHOED_LINES = 12;
+const ECHOED_CHARACTERS = 2000;
 const KEPT_OUTPUT = 2000;
 const SHORTEST_TIMED_MS = 250;
 
@@ -114,6 +115,7 @@ export function createTranscript(ui: Ui, showsReasoning: boolean): Transcript {
         ui.activity(`Verifying with ${safeLine(event.name)}`);
         return;
       case "check": {
+        if (isFormality(event)) return;
         const line = `${event.passed ? green("✓") : red("✗")} ${bold("verify")} ${safeLine(event.name)}`;
         latest = { kind: "terminal", command: event.name, output: event.output };
         printGroup([clip(line, screen.width), ...(event.passed ? [] : viewRows(latest, screen.width, "brief"))]);
@@ -148,12 +150,14 @@ export function createTranscript(ui: Ui, showsReasoning: boolean): Transcript {
       for (const event of events) {
         if (event.type === "request" || event.type === "steer") transcript.echo(event.text);
         else if (event.type === "outcome") ui.section(endingRows(event, screen.width));
-        else transcript.handle(event);
+        // A question that was answered is not put again, so its diff goes with the result.
+        else if (event.type !== "ask") transcript.handle(event);
       }
+      Object.assign(transcript.pace, { tokensPerSecond: undefined, usage: undefined });
     },
     echo(text) {
       const lines = text.split("\n");
-      const shown = safe(lines.slice(0, ECHOED_LINES).join("\n"));
+      const shown = safe(headAndTail(lines.slice(0, ECHOED_LINES).join("\n"), ECHOED_CHARACTERS));
       const more =
         lines.length > ECHOED_LINES ? [dim(`${MARGIN}… ${count(lines.length - ECHOED_LINES, "more line")}`)] : [];
       ui.section([...hang(PROMPT_MARK, bold(shown), screen.width), ...more]);

@@ -1,6 +1,6 @@
 import { spawn } from "@lydell/node-pty";
 import { expect, onTestFinished } from "vitest";
-import { MODEL, ollamaServer, type ServerScript } from "../support/ollama-server.js";
+import { ollamaServer, type ServerScript } from "../support/ollama-server.js";
 import { CINCH, project } from "../support/project.js";
 import { createEmulator } from "./emulator.js";
 
@@ -41,7 +41,7 @@ export async function openCinch(
   });
   const shows = (piece: string) => eventually(emulator.text).toContain(piece);
   const idle = () => eventually(() => emulator.text().split("\n").at(-1)).toMatch(/^› Ask/);
-  await shows(MODEL);
+  await eventually(emulator.text).toMatch(/ · \d+%/);
   return {
     ...emulator,
     child,
