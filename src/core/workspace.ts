@@ -103,8 +103,8 @@ export interface Workspace {
   stat(path: string): Promise<FileInfo | undefined>;
   /** Regular files only, so a named pipe never blocks. */
   read(path: string, range?: { start: number; length: number }): Promise<Uint8Array>;
-  /** Atomic. Keeps the file's mode and links, and creates missing folders. */
-  write(path: string, content: Uint8Array): Promise<void>;
+  /** Atomic. Keeps the file's mode and links, and creates missing folders. A moved file takes the mode of `modeOf`. */
+  write(path: string, content: Uint8Array, options?: { modeOf?: string }): Promise<void>;
   remove(path: string): Promise<void>;
   /** Sorted names; those of folders end in a slash. */
   list(path: string): Promise<string[]>;

@@ -52,7 +52,7 @@ export async function readBytes(path: string, range?: { start: number; length: n
   }
 }
 
-export async function writeAtomically(path: string, content: Uint8Array): Promise<void> {
+export async function writeAtomically(path: string, content: Uint8Array, modeOf?: string): Promise<void> {
   const old = await statIfPresent(path);
   if (old) {
     requireRegular(old);
@@ -62,15 +62,16 @@ export async function writeAtomically(path: string, content: Uint8Array): Promis
   } else {
     await mkdir(dirname(path), { recursive: true });
   }
+  const model = modeOf ? await statIfPresent(modeOf) : old;
   const temporary = join(dirname(path), `.cinch-${Math.random().toString(36).slice(2)}.tmp`);
-  const file = await open(temporary, "wx", old ? 0o600 : 0o666);
+  const file = await open(temporary, "wx", model ? 0o600 : 0o666);
   try {
     try {
       await file.writeFile(content);
-      if (old) {
+      if (model) {
         // Only root may give a file away, and some file systems have no modes.
-        await file.chown(old.uid, old.gid).catch(() => {});
-        await file.chmod(old.mode).catch(() => {});
+        await file.chown(model.uid, model.gid).catch(() => {});
+        await file.chmod(model.mode & 0o777).catch(() => {});
         await file.datasync();
       }
     } finally {

@@ -121,7 +121,8 @@ export function localWorkspace(options: LocalWorkspaceOptions): Workspace {
         return fileInfo(real).catch((error: unknown) => Promise.reject(fileError(path, error)));
       },
       read: (path, range) => using("read", path, (real) => readBytes(real, range)),
-      write: (path, content) => using("write", path, (real) => writeAtomically(real, content)),
+      write: (path, content, { modeOf } = {}) =>
+        using("write", path, (real) => writeAtomically(real, content, modeOf && locate(modeOf))),
       // A link is removed, not what it leads to.
       remove: (path) => using("write", path, unlink, join(locate(dirname(path)), basename(path))),
       list: (path) => using("read", path, listFolder),

@@ -34,6 +34,13 @@ describe("writing", () => {
     expect([project.text("script"), project.text("second")]).toEqual(["new", "new"]);
   });
 
+  test("a moved file keeps its mode", async () => {
+    const project = site({ script: "old" });
+    fs.chmodSync(project.at("script"), 0o751);
+    await project.open().write("moved", bytes("new"), { modeOf: "script" });
+    expect(fs.statSync(project.at("moved")).mode & 0o777).toBe(0o751);
+  });
+
   test("removing a link spares its target", async () => {
     const project = site({ "../outside/target": "kept" });
     fs.symlinkSync(`${project.outside}/target`, project.at("link"));
