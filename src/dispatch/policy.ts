@@ -23,7 +23,7 @@ export function enforcePolicy(permissions: Permissions): Layer<Dispatch> {
 
     // An answer holds whatever the settings are by now, for it may come from a process with other flags.
     const answer = await answerFor(action, context, widens);
-    if (answer === "network") return proceed("network");
+    if (answer === "network" && widens && action.effects.some(isCommand)) return proceed("network");
     if (answer !== undefined && !isConsent(answer)) return failure(declined(answer));
     if (answer === "always") for (const key of new Set(open.map((concern) => concern.key))) permissions.always.add(key);
     if (answer !== undefined || open.length === 0) return proceed(widens ? "everything" : undefined);
@@ -53,7 +53,7 @@ function isCommand(effect: Effect): effect is Effect & { kind: "exec" } {
 }
 
 function isConsent(answer: string): boolean {
-  return answer === "yes" || answer === "always" || answer === "network";
+  return answer === "yes" || answer === "always";
 }
 
 export function declined(answer: string): string {
@@ -78,10 +78,8 @@ async function answerFor(action: Action, context: CallContext, widens: boolean):
   if (context.log.read(calls).answers.size === 0) return undefined;
   const wide = context.answerTo(await approvalId(action, context.workspace, true));
   const narrow = context.answerTo(await approvalId(action, context.workspace, false));
-  if (wide !== undefined || narrow === undefined) return wide;
-  // Consent to a question that did not mention leaving the sandbox is no consent to that, and it offered no network.
-  if (widens && isConsent(narrow)) return undefined;
-  return narrow === "network" ? "no" : narrow;
+  // Consent to a question that did not mention leaving the sandbox is no consent to that.
+  return wide ?? (widens && narrow !== undefined && (isConsent(narrow) || narrow === "network") ? undefined : narrow);
 }
 
 async function viewOf({ tool, input, effects }: Action, context: CallContext, widens: boolean): Promise<View> {

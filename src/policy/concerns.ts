@@ -20,9 +20,6 @@ const LEAVE_IT = "Find a safer way, or tell the user what is left for them to do
 const ASKS_FOR_ALL = "Every change needs approval in this session.";
 const UNCONFINED = "No sandbox confines commands on this machine.";
 
-/** Other shells are parsed as if they were bash, which holds only for words and pipes. */
-const MEANS_THE_SAME_IN_ANY_SHELL = /^[\w\s./:*|=,-]*$/;
-
 function denial(reason: string): Concern {
   return { decision: "deny", reason, question: "", instead: "", key: "" };
 }
@@ -89,10 +86,6 @@ async function aboutCommand(
 ): Promise<Concern[]> {
   const { examineCommand } = await import("./judge.js");
   const findings = examineCommand(command, permissions.rules, workspace);
-  const whole = JSON.stringify([workspace.cwd, command]);
-  if (/powershell|pwsh|cmd/.test(workspace.shell) && !MEANS_THE_SAME_IN_ANY_SHELL.test(command)) {
-    findings.push({ decision: "allow", reason: "", readOnly: false, isVouchedFor: false, key: `command ${whole}` });
-  }
   const denied = findings.find(({ decision }) => decision === "deny");
   if (denied) return [denial(`${denied.reason} No approval can allow this, so do not try it another way.`)];
   if (permissions.planning && findings.some(({ readOnly }) => !readOnly)) return [PLANNING];
@@ -120,7 +113,7 @@ async function aboutCommand(
       asking(
         "Run this command outside the sandbox?",
         `The model asks to leave the sandbox: ${JSON.stringify(escalate.trim())}.`,
-        `unconfined ${whole}`,
+        `unconfined ${JSON.stringify([workspace.cwd, command])}`,
         { widens: true, instead },
       ),
     );

@@ -17,7 +17,7 @@ const WRITES = names("-delete -fprint -fprint0 -fprintf -fls");
 const NAME_TESTS = names("-name -iname");
 const NARROWING =
   names(`-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -newer -newermt -mtime -mmin
-  -atime -amin -ctime -cmin -size -user -group -uid -gid -perm -inum -samefile -links -empty -nouser -nogroup`);
+  -atime -amin -ctime -cmin -size -user -group -uid -gid -perm -inum -samefile -links -empty -nouser -nogroup -used -anewer -cnewer`);
 const VALUED = names("-type -xtype -maxdepth -mindepth -printf -regextype -fstype");
 const LITTER = /^(?:\*\.(?:py[co]|o|class|log|tmp|orig|rej|bak|swp)|\*~|\.DS_Store|__pycache__)$/;
 
@@ -47,10 +47,10 @@ export function readFind(args: readonly Word[]): Find {
       isNarrowed ||= NARROWING.has(word.value) && !isEverything(operand?.value ?? "");
       mayWrite ||=
         operand !== undefined && (mayBeSeveral(operand) || WRITES.has(operand.value) || RUNS.has(operand.value));
-    } else mayWrite ||= !word.known || WRITES.has(word.value.trim()) || RUNS.has(word.value.trim());
+    } else mayWrite ||= !word.known || WRITES.has(word.value) || !/^(?:-[a-z\d_-]+|[()!,])$/.test(word.value);
   }
   const roots = starts.length > 0 ? starts : [literal(".")];
-  const found = roots.map(({ value }) => guess(isNarrowed ? `${value}/${UNKNOWN}` : `${value}/*`));
+  const found = roots.map(({ value }) => guess(isNarrowed ? `${value}/${UNKNOWN}/${UNKNOWN}` : `${value}/*`));
   const fill = (word: Word): Word[] =>
     word.value === "{}" ? found : word.value.includes("{}") ? [guess(word.value.replaceAll("{}", UNKNOWN))] : [word];
   const isPlain = ["!", "-not", "-o", "-or", ","].every((operator) => !seen.has(operator));

@@ -124,6 +124,7 @@ const CHECKS = byName<Check>({
   "pkill killall killall5 skill": () => KILLS,
   fuser: ({ args }) => readOptions(args).has("k kill") && KILLS,
   kill({ args, inputOrigin }) {
+    if (args[0]?.value === "-0") return false;
     const targets = valuesOf(args).slice(args.length > 1 && args[0]?.value.startsWith("-") ? 1 : 0);
     if (targets.includes("-1") || targets.includes("1"))
       return deny("It ends every process, or the one that the machine depends on.");

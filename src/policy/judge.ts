@@ -7,7 +7,7 @@ import { isSystemProgram, onlyReads } from "./readers.js";
 import { matches } from "./rules.js";
 import { type Deed, deedsOf, isHarmlessAssignment } from "./shell.js";
 import type { CommandVerdict, Rule } from "./types.js";
-import { type Part, valuesOf, type Word } from "./words.js";
+import { type Part, UNKNOWN, valuesOf, type Word } from "./words.js";
 
 /** The verdict on one part of a command. */
 export interface Finding extends CommandVerdict {
@@ -23,6 +23,9 @@ const ONLY_READS = "It only reads.";
 const ORDINARY = "Nothing in it is known to be risky. It may change files, within the sandbox.";
 const UNCLEAR = "Not all of it can be understood beforehand, so it may change files, within the sandbox.";
 
+/** Windows' shells are parsed as if they were bash, which holds only for plain words and pipes. */
+const MEANS_THE_SAME_IN_ANY_SHELL = /^[\w\s./:*|=,-]*$/;
+
 function strictest<Item extends Pick<Verdict, "decision">>(items: readonly Item[]): Item | undefined {
   return items.reduce<Item | undefined>(
     (most, item) => (!most || STRICTNESS[item.decision] > STRICTNESS[most.decision] ? item : most),
@@ -34,7 +37,9 @@ export function examineCommand(command: string, rules: readonly Rule[] = [], loc
   const start = location?.cwd ?? ".";
   const whole = `command ${JSON.stringify([start, command])}`;
   const keyOf = (cwd: string, lead: string[], words: Word[]): string =>
-    words.every(({ known }) => known) ? `part ${JSON.stringify([cwd, ...lead, ...valuesOf(words)])}` : whole;
+    words.every(({ known }) => known) && !cwd.includes(UNKNOWN)
+      ? `part ${JSON.stringify([cwd, ...lead, ...valuesOf(words)])}`
+      : whole;
 
   function examine(deed: Deed): Finding {
     const plain = { decision: "allow", isVouchedFor: false } as const;
@@ -61,7 +66,10 @@ export function examineCommand(command: string, rules: readonly Rule[] = [], loc
     const reason = hazard ? `\`${textOf(part)}\`: ${hazard.reason}` : ORDINARY;
     return { ...plain, ...hazard, reason, readOnly, key };
   }
-  return deedsOf(command, start).map(examine);
+  const deeds = deedsOf(command, start);
+  const isForeign = /powershell|pwsh|cmd/.test(location?.shell ?? "") && !MEANS_THE_SAME_IN_ANY_SHELL.test(command);
+  if (isForeign) deeds.push({ kind: "unclear" });
+  return deeds.map(examine);
 }
 
 function textOf({ words }: Part): string {

@@ -5,6 +5,8 @@ import { names, UNKNOWN, type Word } from "./words.js";
 export interface Location {
   root: string;
   cwd: string;
+  /** The name of the shell that would run it. Defaults to bash. */
+  shell?: string;
 }
 
 export type Place =
@@ -44,9 +46,13 @@ export function placeOf(word: Word, cwd: string, location?: Location): Place {
   const segments = withoutWildcards(path.toLowerCase().split("/").filter(Boolean));
   if (isVital(segments)) return "vital";
   if (location && overlaps(path, location.root)) return "other";
-  // A relative path is not scratch, because the `cd` before it may fail.
-  if (SCRATCH.test(path)) return word.value.startsWith("/") && !path.includes(UNKNOWN) ? "scratch" : "other";
+  if (SCRATCH.test(path)) return isSurely(word) && !path.includes(UNKNOWN) ? "scratch" : "other";
   return SYSTEM_FOLDERS.has(segments[0] ?? "") && segments[0] !== "dev" ? "system" : "other";
+}
+
+/** The `cd` before a relative path may fail, and `$folder/*` is the root when the variable turns out empty. */
+function isSurely({ value, raw, known }: Word): boolean {
+  return value.startsWith("/") && (known || /^"?\$(?:\w+|\{\w+\})"?$/.test(raw));
 }
 
 export function isVitalOnWindows(path: string): boolean {

@@ -25,6 +25,8 @@ export type Deed =
 interface Scope {
   readonly deeds: Deed[];
   readonly variables: Variables;
+  /** Where the text in each variable came from. */
+  readonly origins: Map<string, Origin | undefined>;
   readonly depth: number;
   /** The wrapper that runs this, and the variables that it sets. */
   readonly parent?: Part;
@@ -57,7 +59,14 @@ export function isHarmlessAssignment(text: string): boolean {
 /** All that the command would do, through pipes, substitutions and wrappers, in the order of its text. */
 export function deedsOf(command: string, cwd: string): Deed[] {
   if (command.length > LONGEST_COMMAND) return [{ kind: "unclear", hazard: TOO_INTRICATE }];
-  const scope: Scope = { deeds: [], variables: new Map(), depth: 0, assignments: [], shell: { cwd } };
+  const scope: Scope = {
+    deeds: [],
+    variables: new Map(),
+    origins: new Map(),
+    depth: 0,
+    assignments: [],
+    shell: { cwd },
+  };
   try {
     visit(parse(command), scope);
   } catch (error) {
@@ -91,6 +100,7 @@ function visitOther(node: SyntaxNode, scope: Scope): void {
   if (node.type === "Assignment") remember(scope, node.name, node.value.type === "Word" ? [node.value] : []);
   const inner = node.type === "Subshell" || node.type === "Script" ? subshell(scope) : scope;
   forEachChild(node, (child) => visit(child, inner));
+  if (node.type === "Assignment") scope.origins.set(node.name, originSince(scope, start));
   if (node.type === "Function" && node.body.type !== "CompoundList") {
     const name = node.name.value;
     const calls = partsSince(scope, start).filter(({ words }) => words[0]?.value === name);
@@ -188,7 +198,7 @@ function visitCommand(node: Command, scope: Scope): void {
     const start = scope.deeds.length;
     visit(word, scope);
     if (word.type === "Assignment") return [{ value: word.text, raw: word.text, known: !/[$`]/.test(word.text) }];
-    const origin = originSince(scope, start);
+    const origin = originSince(scope, start) ?? scope.origins.get(/^"?\$\{?(\w+)/.exec(word.text)?.[1] ?? "");
     return expand(word, scope.variables).map((field) => ({ ...field, origin }));
   });
   for (const redirect of node.redirects) {

@@ -4,13 +4,11 @@ import { type Difference, type Item, isUnchanged } from "./scan.js";
 import { type Change, isSame, type State, stampOf } from "./states.js";
 
 export interface Period {
+  /** By the file system's clock. */
   startedAt: number;
   /** The last moment at which a command that was cut off may still have run. */
   endedAt?: number;
 }
-
-/** File times come from a coarser clock than `Date.now`. */
-const CLOCK_TICK_MS = 20;
 
 function stateOf(item: Item | undefined): State | undefined {
   if (!item) return undefined;
@@ -38,7 +36,7 @@ export function changesIn(
     if (old || item.kind !== "file" || copied.has(item.ino)) return state;
     // A file older than the command was moved in from where no copy is kept, so deleting it would lose it.
     const bornAt = entryAt(join(root, path))?.birthtimeMs ?? 0;
-    return bornAt > 0 && bornAt < period.startedAt - CLOCK_TICK_MS ? { kind: "unsaved", gap: "moved" } : state;
+    return bornAt > 0 && bornAt < period.startedAt ? { kind: "unsaved", gap: "moved" } : state;
   }
 
   return differences.flatMap((difference) => {

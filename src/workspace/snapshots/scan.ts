@@ -88,7 +88,7 @@ export async function scan(tree: Tree, known: Listings, signal?: AbortSignal): P
     const isIgnored = rules.ignores(stats.isDirectory() ? `${path}/` : path);
     const kind = REPOSITORY.test(name) ? "repository" : isIgnored ? "ignored" : kindOf(stats);
     // Some file systems keep times in whole seconds, and the others go by a clock that ticks every few milliseconds.
-    const isRecent = ctimeMs > startedAt - (ctimeMs % 1000 === 0 ? 2000 : 30);
+    const isRecent = ctimeMs > startedAt - (ctimeMs % 1000 === 0 ? 2000 : 100);
     return { name, kind, isRecent, mode, size, ino, mtimeMs, ctimeMs, hash: "", offset: 0 };
   }
 

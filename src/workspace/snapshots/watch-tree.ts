@@ -18,18 +18,13 @@ export interface TreeWatcher {
   recover(): Promise<void>;
 }
 
-/** Lies beside a baseline while a command runs. Its modification time is the last sign of life. */
-interface Running {
-  request: RequestKey;
-  startedAt: number;
-}
-
 const HEARTBEAT_MS = 200;
 const MOST_BASELINES = 8;
 
 /** Each running command needs a baseline to itself, so sessions side by side in one project use one each. */
 export function watchTree(folder: string, tree: Tree, history: History): TreeWatcher {
   const baselines = new Map<string, Baseline>();
+  /** Names the request while its command runs. Its creation is the start, and its modification the last sign of life. */
   const markerOf = (name: string): string => join(folder, name, "running");
 
   function claim(name: string): (() => void) | undefined {
@@ -62,11 +57,12 @@ export function watchTree(folder: string, tree: Tree, history: History): TreeWat
   }
 
   async function recoverOne(name: string): Promise<void> {
-    const { request, startedAt }: Running = JSON.parse(readFileSync(markerOf(name), "utf8"));
+    const request: RequestKey = JSON.parse(readFileSync(markerOf(name), "utf8"));
+    const { birthtimeMs, mtimeMs } = statSync(markerOf(name));
     try {
       const baseline = prepared(name);
       if (baseline.isEmpty()) throw new CinchError("storage", "Cinch was interrupted, and the snapshot is damaged.");
-      await record(baseline, request, { startedAt, endedAt: statSync(markerOf(name)).mtimeMs + HEARTBEAT_MS * 1.5 });
+      await record(baseline, request, { startedAt: birthtimeMs, endedAt: mtimeMs + HEARTBEAT_MS * 1.5 });
     } catch (error) {
       history.recordFor(request).append({ type: "failure", reason: explain(error) });
     }
@@ -101,12 +97,12 @@ export function watchTree(folder: string, tree: Tree, history: History): TreeWat
       try {
         const baseline = prepared(name);
         await baseline.snapshot(undefined, signal);
-        const running: Running = { request: { ...request, text: request.text.slice(0, 500) }, startedAt: Date.now() };
-        writeFileSync(`${marker}.part`, JSON.stringify(running), { mode: 0o600 });
+        writeFileSync(`${marker}.part`, JSON.stringify(request), { mode: 0o600 });
         renameSync(`${marker}.part`, marker);
+        const startedAt = statSync(marker).birthtimeMs;
         const heartbeat = setInterval(() => utimes(marker, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
         return () =>
-          record(baseline, request, running).finally(() => {
+          record(baseline, request, { startedAt }).finally(() => {
             clearInterval(heartbeat);
             rmSync(marker, { force: true });
             release();
