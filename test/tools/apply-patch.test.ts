@@ -1,8 +1,12 @@
+import { chmodSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { CinchError } from "../../src/core/errors.js";
 import { memoryWorkspace } from "../../src/testing/memory-workspace.js";
 import { applyPatchTool } from "../../src/tools/apply-patch.js";
+import { localWorkspace } from "../../src/workspace/local.js";
 import { toolBench } from "./tool-bench.js";
 
 const wrap = (...lines) => ["*** Begin Patch", ...lines, "*** End Patch"].join("\n");
@@ -69,6 +73,17 @@ test.each(
   const { call, workspace } = toolBench({ f: "a = 1\nb\na = 1\n", g: "g\n" });
   expect((await call("apply_patch", { patch })).content).toMatch(message);
   expect(["f", "g"].map(workspace.text)).toEqual(["a = 1\nb\na = 1\n", "g\n"]);
+});
+
+test.skipIf(process.platform === "win32")("a moved script stays executable", async () => {
+  const cwd = mkdtempSync(join(tmpdir(), "cinch-patch-"));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  writeFileSync(join(cwd, "f"), "true\n");
+  chmodSync(join(cwd, "f"), 0o755);
+  await toolBench({}, { workspace: localWorkspace({ cwd }) }).call("apply_patch", {
+    patch: update("*** Move to: bin/f"),
+  });
+  expect(statSync(join(cwd, "bin/f")).mode & 0o777).toBe(0o755);
 });
 
 test("takes back the first writes when a later one fails", async () => {

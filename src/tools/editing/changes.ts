@@ -23,7 +23,7 @@ export async function carryOut(plan: Plan, context: ToolContext): Promise<ToolRe
   try {
     // Removals go last, since a file that is put back has lost its mode.
     for (const change of changes.toSorted((a, b) => Number(!a.after) - Number(!b.after))) {
-      await put(workspace, change.path, change.after);
+      await put(workspace, change.path, change.after, change.movedFrom);
       made.push(change);
     }
   } catch (error) {
@@ -36,8 +36,8 @@ export async function carryOut(plan: Plan, context: ToolContext): Promise<ToolRe
   return { content: plan.summary, seen, ...(changes.length > 0 && { changed, view }) };
 }
 
-function put(workspace: Workspace, path: string, content: Buffer | undefined): Promise<void> {
-  return content ? workspace.write(path, content) : workspace.remove(path);
+function put(workspace: Workspace, path: string, content: Buffer | undefined, modeOf?: string): Promise<void> {
+  return content ? workspace.write(path, content, { modeOf }) : workspace.remove(path);
 }
 
 async function takeBack(workspace: Workspace, made: Change[], cause: unknown): Promise<CinchError> {

@@ -39,7 +39,9 @@ export async function planPatch({ patch }: PatchInput, context: ToolContext): Pr
     change.after = undefined;
     if (operation.kind === "delete") return `Deleted ${path}.`;
     const { hunks, moveTo } = operation;
-    fill(await stage(moveTo ?? path), toBuffer(bom + applyHunks(text, hunks, path)), change.isKnown);
+    const target = await stage(moveTo ?? path);
+    fill(target, toBuffer(bom + applyHunks(text, hunks, path)), change.isKnown);
+    if (target !== change) target.movedFrom = change.before ? path : change.movedFrom;
     return moveTo ? `Moved ${path} to ${moveTo}.` : `Updated ${path}.`;
   };
 

@@ -7,6 +7,7 @@ export interface Change {
   after: Buffer | undefined;
   /** The model knows all of `after`, so it may write over it later. */
   isKnown: boolean;
+  movedFrom?: string;
 }
 
 export interface Plan {
