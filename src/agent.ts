@@ -7,7 +7,7 @@ import { askModel, awaitReply } from "./core/reply.js";
 import { type Action, type CallContext, type Run, stack } from "./core/run.js";
 import { contextTokens, outputLimit } from "./core/tokens.js";
 import { requestWork, sessionWork } from "./core/work.js";
-import { checkpoint, type RequestKey } from "./dispatch/checkpoint.js";
+import { checkpoint } from "./dispatch/checkpoint.js";
 import { escalateWhenBlocked } from "./dispatch/escalation.js";
 import { afterTool, beforeTool, guard, type Hooks } from "./dispatch/hooks.js";
 import { enforcePolicy } from "./dispatch/policy.js";
@@ -21,6 +21,7 @@ import { composePrompt } from "./prompt/compose.js";
 import { optionsOf } from "./session/blueprints.js";
 import { type Assemble, lineage, type Scope } from "./session/scope.js";
 import { taskTool } from "./session/task.js";
+import { requestKey, trackedWorkspace } from "./session/tracking.js";
 import { compactNow, keepWithinWindow } from "./steps/compaction.js";
 import { gate } from "./steps/gate.js";
 import { ground } from "./steps/grounding.js";
@@ -44,7 +45,7 @@ export const assemble: Assemble = async (scope, base, signal) => {
   await withRetry(base).prepare?.(signal);
   const team = (options.team ?? []).map(optionsOf);
   const tools = [...(await scope.tools(base)), ...(team.length > 0 ? [taskTool(team, scope, base, assemble)] : [])];
-  const toolbox = await createToolbox(tools, (tool) => isOffered(tool, base));
+  const toolbox = await createToolbox(tools, (tool) => isOffered(tool, base), workspace);
   const grounding = options.grounding ?? tools.some(readsFiles);
 
   const metered = (model: Model): Model =>
@@ -77,7 +78,7 @@ export const assemble: Assemble = async (scope, base, signal) => {
       grounding && ground(workspace),
       steer,
       fitOutputSchema,
-      options.completion && gate(options.completion, workspace),
+      options.completion && gate(options.completion, trackedWorkspace(scope)),
       recovery && stopStalls(),
       recovery && correctSlips(),
       keepWithinWindow(compaction, workspace),
@@ -135,14 +136,5 @@ function callContext({ log, workspace }: Scope, { model, signal }: Run, { call }
     progress: (text) => log.emit({ type: "progress", callId: call.id, text }),
     answerTo: (id) => log.read(calls).answers.get(askId(call.id, id)),
     seen: (path) => log.read(sessionWork).seen.get(path),
-  };
-}
-
-function requestKey(scope: Scope): RequestKey {
-  const { log } = lineage(scope)[0] ?? scope;
-  return {
-    sessionId: log.id,
-    index: log.read(sessionWork).requests.length,
-    text: log.read(requestWork).request?.text ?? "",
   };
 }

@@ -12,6 +12,7 @@ import { localWorkspace } from "../workspace/local.js";
 import type { Extensions } from "./extensions.js";
 import type { Host } from "./host.js";
 import { readInstructions } from "./instruction-files.js";
+import { networkOptions } from "./network.js";
 import { loadMembers } from "./team.js";
 
 export function workspaceFor(settings: Settings, host: Host): Workspace {
@@ -51,6 +52,7 @@ export function toolsFor(
   names = settings.tools,
 ): (model: Model) => Promise<Tool[]> {
   const builtIn = codingTools({
+    proxy: networkOptions(settings).proxy,
     only: names?.filter((name) => !EXTENSION_TOOL.test(name) && !settings.wasmTools?.[name]),
   });
   const isWanted = ({ name }: Tool): boolean =>
@@ -105,7 +107,7 @@ async function teamFor(
         createAgent({
           ...shared,
           ...member,
-          tools: only && codingTools({ only }),
+          tools: only && codingTools({ only, proxy: networkOptions(settings).proxy }),
           model: model ? await modelNamed(model) : undefined,
         }),
       );

@@ -8,8 +8,8 @@ export function storeOf({ dataFolder }: Host): FileStore {
   return fileStore(join(dataFolder, "sessions"));
 }
 
-export function checkpointsOf({ root, dataFolder }: Host): Checkpoints {
-  return createCheckpoints({ root, folder: join(dataFolder, "snapshots") });
+export function checkpointsOf({ root, dataFolder, configFolder }: Host): Checkpoints {
+  return createCheckpoints({ root, folder: join(dataFolder, "snapshots"), excluded: [dataFolder, configFolder] });
 }
 
 export function latestSession(host: Host): string {

@@ -5,6 +5,7 @@ import type { ToolSchema } from "../core/model.js";
 import type { Action, Dispatch, Toolbox } from "../core/run.js";
 import { oneLine } from "../core/text.js";
 import { type Effect, failure, type Tool, type ToolResult } from "../core/tool.js";
+import type { Workspace } from "../core/workspace.js";
 import { describeIssues, toJsonSchema, validate } from "../tools/schema.js";
 
 export interface Tools extends Toolbox {
@@ -25,7 +26,11 @@ export function checkToolNames(tools: readonly Tool[]): void {
   }
 }
 
-export async function createToolbox(tools: readonly Tool[], isOffered: (tool: Tool) => boolean): Promise<Tools> {
+export async function createToolbox(
+  tools: readonly Tool[],
+  isOffered: (tool: Tool) => boolean,
+  workspace: Workspace,
+): Promise<Tools> {
   checkToolNames(tools);
   const known = new Map<string, { tool: Tool; schema: ToolSchema }>();
   for (const tool of tools) {
@@ -38,7 +43,8 @@ export async function createToolbox(tools: readonly Tool[], isOffered: (tool: To
     offered,
     async prepare(call) {
       const found = known.get(call.name);
-      if (found) return toAction(call, found.tool, found.schema).catch((error: unknown) => failure(explain(error)));
+      if (found)
+        return toAction(call, found.tool, found.schema, workspace).catch((error: unknown) => failure(explain(error)));
       const choice =
         offered.length > 0 ? `Use one of: ${offered.map(({ name }) => name).join(", ")}.` : "Answer in words.";
       return failure(`There is no tool named "${oneLine(call.name, 80)}". ${choice}`);
@@ -46,7 +52,12 @@ export async function createToolbox(tools: readonly Tool[], isOffered: (tool: To
   };
 }
 
-async function toAction(call: ToolCall, tool: Tool, { parameters }: ToolSchema): Promise<Action | ToolResult> {
+async function toAction(
+  call: ToolCall,
+  tool: Tool,
+  { parameters }: ToolSchema,
+  workspace: Workspace,
+): Promise<Action | ToolResult> {
   const correction = (problem: string): ToolResult =>
     failure(`${problem}. Call ${tool.name} again, like this: ${JSON.stringify(sample(parameters))}`);
   if (call.malformed !== undefined) return correction("The arguments were not a JSON object");
@@ -54,11 +65,11 @@ async function toAction(call: ToolCall, tool: Tool, { parameters }: ToolSchema):
   if (validation.issues) return correction(`Wrong arguments: ${describeIssues(validation)}`);
   const input = validation.value;
   const effects = tool.effects?.(input) ?? [{ kind: "opaque", approval: "allow" }];
-  const readOnly = (await Promise.all(effects.map(onlyReads))).every(Boolean);
+  const readOnly = (await Promise.all(effects.map((effect) => onlyReads(effect, workspace)))).every(Boolean);
   return { call, tool, input, effects, readOnly };
 }
 
-async function onlyReads(effect: Effect): Promise<boolean> {
+async function onlyReads(effect: Effect, workspace: Workspace): Promise<boolean> {
   switch (effect.kind) {
     case "read":
     case "net":
@@ -69,7 +80,7 @@ async function onlyReads(effect: Effect): Promise<boolean> {
     case "agent":
       return effect.readOnly;
     case "exec":
-      return (await import("../policy/judge.js")).judgeCommand(effect.command).readOnly;
+      return (await import("../policy/judge.js")).judgeCommand(effect.command, [], workspace).readOnly;
   }
 }
 

@@ -59,13 +59,15 @@ export async function drive(scope: Scope, { model, signal, assemble, begin }: Dr
 function tally({ log, meter }: Scope, ending: Ending): Outcome {
   const { changed, checks } = log.read(requestWork);
   const { turns, usage } = meter.spent;
+  // A verifier may pass in silence, which leaves its earlier failure as the latest check.
+  const check = ending.status === "done" && !checks.at(-1)?.passed ? undefined : checks.at(-1);
   return {
     ...ending,
     turns,
     attempts: attemptsOf(log),
     usage: { ...usage },
     changed: [...changed],
-    check: checks.at(-1),
+    check,
   };
 }
 

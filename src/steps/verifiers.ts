@@ -3,7 +3,8 @@ import type { Verifier } from "./gate.js";
 /** Fails while the plan that this request made has an open item. A request that made no plan passes. */
 export const allTodosDone: Verifier = ({ todos }) => {
   const open = todos.filter(({ status }) => status !== "completed").map(({ text }) => `- ${text}`);
-  if (open.length === 0) return todos.length > 0 ? { name: "plan", passed: true, output: "" } : undefined;
+  // A finished plan is only the model's own word, so it is not reported as a check that passed.
+  if (open.length === 0) return undefined;
   const output = `These items are still open. Do them, or update the plan if they are done:\n${open.join("\n")}`;
   return { name: "plan", passed: false, output };
 };

@@ -1,0 +1,22 @@
+import { requestWork, sessionWork } from "../core/work.js";
+import type { Workspace } from "../core/workspace.js";
+import type { RequestKey } from "../workspace/checkpoints.js";
+import { lineage, type Scope } from "./scope.js";
+
+/** The user's request that this session works for, which is what undo takes back. */
+export function requestKey(scope: Scope): RequestKey {
+  const { log } = lineage(scope)[0] ?? scope;
+  const text = log.read(requestWork).request?.text ?? "";
+  return { sessionId: log.id, index: log.read(sessionWork).requests.length, text };
+}
+
+/** For commands that are no tool call. A check that also formats would otherwise look to undo like the user's edit. */
+export function trackedWorkspace(scope: Scope): Workspace {
+  const { workspace, checkpoints } = scope;
+  if (!checkpoints) return workspace;
+  const exec: Workspace["exec"] = async (command, options) => {
+    const work = (): ReturnType<Workspace["exec"]> => workspace.exec(command, options);
+    return (await checkpoints.track(requestKey(scope), "tree", work, { signal: options?.signal })).result;
+  };
+  return { ...workspace, exec };
+}
