@@ -44,6 +44,8 @@ export function toModel(name: string, options: ModelOptions, protocol: Protocol)
   async function prepare(signal: AbortSignal): Promise<void> {
     if (facts !== protocol.assumed) return;
     const learned = await protocol.learn(signal).catch((error: unknown) => Promise.reject(misshapen(name, error)));
+    const { unsupported = [] } = learned.traits;
+    if (unsupported.length > 0) learned.notices.push(`${name} ignores these settings: ${unsupported.join(", ")}.`);
     if (facts === protocol.assumed) facts = learned;
   }
 
