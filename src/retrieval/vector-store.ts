@@ -58,7 +58,10 @@ function storeOf(embedder: Embedder, initial: Entry[]): VectorStore {
         signal,
       );
       dimensions ??= vectors[0]?.length;
-      made.push(...batch.map((item, index) => ({ ...item, vector: vectors[index] as Float32Array })));
+      // A spread would give each entry a shape of its own in V8, and make a query half as slow again.
+      made.push(
+        ...batch.map(({ text, metadata }, index) => ({ text, metadata, vector: vectors[index] as Float32Array })),
+      );
     }
     return made;
   }
