@@ -42,8 +42,8 @@ for (const [name, list] of Object.entries(times)) {
 
 const { child } = await start(cinch, /of context/);
 const busyMs = () => Number(readFileSync(`/proc/${child.pid}/schedstat`, "utf8").split(" ")[0]) / 1e6;
-// V8 collects its garbage once, some seconds after start-up.
-await pause(15_000);
+// V8 collects its garbage a few times in the first half minute.
+await pause(40_000);
 const before = busyMs();
 await pause(IDLE_SECONDS * 1000);
 console.log(`idle: ${(busyMs() - before).toFixed(1)} ms of processor time in ${IDLE_SECONDS} s`);

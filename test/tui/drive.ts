@@ -13,21 +13,23 @@ interface Options {
   args?: string[];
   env?: Record<string, string>;
   columns?: number;
+  /** What shows once it has started. */
+  awaited?: RegExp;
 }
 
 /** The built command in a pseudo-terminal of 24 rows, below a line of earlier output. */
 export async function openCinch(
   script: ServerScript,
-  { place = project(), args = [], env, columns = 80 }: Options = {},
+  { place = project(), args = [], env, columns = 80, awaited = / · \d+%/ }: Options = {},
 ) {
-  const { requests, flags } = await ollamaServer(script);
+  const { requests, flags, url } = await ollamaServer(script);
   const emulator = createEmulator(columns);
   emulator.terminal.write("earlier shell output\r\n");
   const child = spawn(process.execPath, [CINCH, ...flags, ...args], {
     cols: columns,
     rows: 24,
     cwd: place.dir,
-    env: { ...place.env, TERM: "xterm-256color", ...env },
+    env: { ...place.env, TERM: "xterm-256color", HF_ENDPOINT: url, ...env },
   });
   let raw = "";
   child.onData((data) => {
@@ -41,7 +43,7 @@ export async function openCinch(
   });
   const shows = (piece: string) => eventually(emulator.text).toContain(piece);
   const idle = () => eventually(() => emulator.text().split("\n").at(-1)).toMatch(/^› Ask/);
-  await eventually(emulator.text).toMatch(/ · \d+%/);
+  await eventually(emulator.text).toMatch(awaited);
   return {
     ...emulator,
     child,

@@ -195,6 +195,34 @@ test("Ctrl-G edits the draft in the user's editor", async () => {
   expect(readFileSync(join(place.state, "history.ndjson"), "utf8")).toContain("Some and more");
 });
 
+test("a download is asked about first, and a refusal ends with the reason", async () => {
+  const args = ["--provider", "embedded", "--model", "./model.gguf"];
+  const cinch = await openCinch([], { place: project({ "model.gguf": "GGUF" }), args, awaited: /\? Download/ });
+  await cinch.answer("y yes", "n");
+  expect(await cinch.exited).toBe(1);
+  await cinch.shows("Nothing was downloaded.");
+  expect(cinch.terminal.modes.bracketedPasteMode).toBe(false);
+});
+
+test("the keyboard works after the question of trust", async () => {
+  const place = project({ ".cinch/config.toml": 'verify = "exit 0"\n' });
+  const cinch = await openCinch([], { place, awaited: /y\/N/ });
+  cinch.type("y\r");
+  await cinch.idle();
+  await cinch.say("/verify", "passes: exit 0");
+});
+
+test("a conversation that was left at an approval asks again", async () => {
+  const first = await openCinch(EDIT, { place: withFile(), args: [...UNTRUSTED, "Change it."] });
+  await first.shows("y yes");
+  first.child.kill("SIGKILL");
+  await first.exited;
+  const second = await openCinch([], { place: first.place, args: ["--continue"] });
+  await second.answer("y yes", "y");
+  await second.shows("Changed a.txt");
+  expect(second.text()).toMatch(/› Change it\..*read a\.txt.*colour = teal/s);
+});
+
 test.each([
   ["Ctrl-D", (cinch) => cinch.type(ctrl("d")), 0],
   ["Ctrl-C twice", (cinch) => cinch.type(ctrl("c").repeat(2)), 130],

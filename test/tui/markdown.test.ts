@@ -27,6 +27,7 @@ test.each([
   ["code, left as it is", "```py\nif a**b:\n\n\t# c\n```\nafter", ["    if a**b:", "", "        # c", "", "  after"]],
   ["a fence in a longer fence", "````\n```js\n```\n````", ["    ```js", "    ```"]],
   ["tables", "| a | n |\n|---|--:|\n| **x** | 100 |", ["  a     n", "  ──  ───", "  x   100"]],
+  ["a table after a list", "- x\n\n| a |\n|--|\n| b |", ["  • x", "", "  a", "  ──", "  b"]],
   ["a bar that is no table", "run a | b\nthen stop", ["  run a | b", "  then stop"]],
   ["links, with their address", "[docs](https://example.com)", ["  docs (https://example.com)"]],
   [

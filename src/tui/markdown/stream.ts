@@ -173,8 +173,9 @@ function addToTable(state: State, line: string): boolean {
     return true;
   }
   closeTable(state);
-  if (!isRow || state.fence || FENCE.test(line.trimStart())) return false;
+  if (!isRow || FENCE.test(line.trimStart())) return false;
   closeProse(state);
+  leaveItems(state, line);
   state.header = line;
   return true;
 }
@@ -212,15 +213,21 @@ function addText(state: State, line: string): void {
     state.owesGap = true;
     return;
   }
-  const indent = line.slice(0, line.length - text.length).replaceAll("\t", "    ").length;
-  // Models often indent a nested list by two under a number, which is one short of the rule.
-  while (indent < (state.items.at(-1)?.source ?? 0) - 1) state.items.pop();
+  const indent = leaveItems(state, line);
   const fence = FENCE.exec(text);
   if (fence) {
     state.fence = { marker: fence[1] ?? "", indent, language: fence[2] ?? "", opener: "" };
     state.owesGap = true;
   } else if (RULE.test(text)) emit(state, [margin(state) + dim("─".repeat(Math.min(40, state.width - MARGIN.length)))]);
   else openProse(state, text, indent);
+}
+
+/** Ends the list items that this line is not indented under, and returns its indentation. */
+function leaveItems(state: State, line: string): number {
+  const indent = line.slice(0, line.length - line.trimStart().length).replaceAll("\t", "    ").length;
+  // Models often indent a nested list by two under a number, which is one short of the rule.
+  while (indent < (state.items.at(-1)?.source ?? 0) - 1) state.items.pop();
+  return indent;
 }
 
 function openProse(state: State, text: string, indent: number): void {
