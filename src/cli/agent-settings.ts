@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Settings } from "../config/settings.js";
 import { readUserFile } from "../config/text-file.js";
 import { CinchError, explain } from "../core/errors.js";
@@ -25,6 +26,7 @@ export function workspaceFor(settings: Settings, host: Host): Workspace {
     env,
     notify,
     protectedPaths,
+    cacheFolder: join(dataFolder, "caches"),
     sandbox,
     network,
     writableRoots,
