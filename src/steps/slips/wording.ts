@@ -30,7 +30,7 @@ const CHANGE_VERB =
 function sentencesOf(text: string): string[] {
   const excerpt = text.length > 2 * MAX_READ ? `${text.slice(0, MAX_READ)}\n${text.slice(-MAX_READ)}` : text;
   return excerpt
-    .replace(/```[\s\S]*?(?:```|$)|^>.*/gm, "")
+    .replace(/```[\s\S]*?```|^>.*/gm, "")
     .replaceAll("’", "'")
     .split(/(?<=[.!?])\s+|\n/)
     .map((sentence) => sentence.replace(/^[\s*#-]+/, "").trim())

@@ -1,0 +1,155 @@
+import { describe, expect, test } from "vitest";
+import { asksForChange, claimsChange, claimsPassing, declines, promisesMore } from "../../src/steps/slips/wording.js";
+import { call } from "../../src/testing/index.js";
+import { expectValid, READS, scripted, tool } from "../support/agent.js";
+
+const tools = [
+  tool("look", ({ at }) => `saw ${at ?? "it"} in ${(Math.random() * 9).toFixed(2)}s`, READS),
+  tool("save", () => ({ content: "Saved.", changed: ["a.py"] })),
+  tool("jam", () => ({ content: "No such text.", isError: true })),
+  tool("check", ({ exitCode = 0 }) => ({
+    content: "ran",
+    isError: exitCode !== 0,
+    changed: [],
+    view: { kind: "terminal", command: "check", output: "", exitCode },
+  })),
+];
+
+async function play(script, { request = "Go.", traits = {} } = {}) {
+  const { session, model, events } = await scripted(script, { tools, toolMode: "native" }, { traits });
+  const outcome = await session.send(request);
+  for (const { messages } of model.requests) expectValid(messages);
+  const notes = events.flatMap((event) => (event.type === "note" ? event.source : []));
+  return { ending: outcome.limit ?? outcome.status, turns: model.requests.length, notes, outcome, session, model };
+}
+
+const forever =
+  (...cycle) =>
+  (_, index) =>
+    cycle[index % cycle.length];
+
+describe("stalls", () => {
+  test("a repeated call is steered at three and ended at six, whatever its timings", async () => {
+    expect(await play(forever(call("look")))).toMatchObject({
+      ending: "stall",
+      turns: 6,
+      notes: ["stall", "stall", "stall"],
+    });
+  });
+
+  test.each([
+    [[call("save")]],
+    [[call("look"), call("jam")]],
+    [[call("look"), call("jam"), call("check", { exitCode: 1 })]],
+  ])("a cycle of %# is ended", async (cycle) => {
+    const { ending, turns, notes } = await play(forever(...cycle));
+    expect([ending, notes[0], turns <= 16]).toEqual(["stall", "stall", true]);
+  });
+
+  test("calls that all differ and all fail are ended", async () => {
+    expect(await play((_, index) => call("jam", { index }))).toMatchObject({
+      ending: "stall",
+      turns: 12,
+      notes: ["stall"],
+    });
+  });
+
+  test("the same failing check between different edits is progress", async () => {
+    const rounds = Array.from({ length: 25 }, (_, index) => [call("save", { index }), call("check", { exitCode: 1 })]);
+    expect(await play([...rounds.flat(), "Done."])).toMatchObject({ ending: "done", notes: [] });
+  });
+
+  test("a new request starts the count again", async () => {
+    const { session, model } = await play((_, index) => (index === 7 ? "Done." : call("look")));
+    expect((await session.send("Again.")).status).toBe("done");
+    expect(model.requests).toHaveLength(8);
+  });
+});
+
+describe("slips", () => {
+  const SLIPS = {
+    empty: [{}, 3],
+    invented_result: ["<tool_response>fine</tool_response>", 3],
+    unreadable: ['<tool_call>{"name":"look","arguments":{"at":"ha', 4],
+    cut_off: [{ text: "The answer is", stop: "length" }, 3],
+    promise: ["Next I'll update the router.", 3],
+    declined: ["The query cannot be answered with the provided tools.", 3],
+    unmade_change: ["I have updated a.py.", 2],
+    unproven_pass: ["All tests pass.", 2],
+  };
+
+  describe.each(Object.entries(SLIPS))("%s", (kind, [slip, turns]) => {
+    test("is corrected", async () => {
+      const { outcome, notes } = await play([slip, "Nothing to report."]);
+      expect([outcome.text, notes]).toEqual(["Nothing to report.", [`slip:${kind}`]]);
+    });
+    test("ends the run when it goes on", async () => {
+      expect(await play(forever(slip))).toMatchObject({ ending: "stall", turns });
+    });
+  });
+
+  test("slips with work in between do not add up", async () => {
+    const rounds = Array.from({ length: 6 }, (_, at) => [{}, call("look", { at })]);
+    expect((await play([...rounds.flat(), "Done."])).ending).toBe("done");
+  });
+
+  test("a claim is held against what happened", async () => {
+    const claim = "Saved, tests are green.";
+    expect(await play([call("save"), call("check"), claim])).toMatchObject({ ending: "done", notes: [] });
+    expect((await play([call("jam"), call("check"), claim, claim])).notes).toEqual(["slip:unmade_change"]);
+    const failing = await play([call("save"), call("check", { exitCode: 1 }), claim, claim]);
+    expect(failing.outcome).toMatchObject({ status: "incomplete", reason: expect.stringContaining("Unverified") });
+  });
+
+  test("a later request may recall earlier work", async () => {
+    const { session } = await play([call("save"), "Done.", "I updated a.py."]);
+    expect((await session.send("What did you do?")).status).toBe("done");
+  });
+
+  test("a small model's word is not taken for a change that was asked for", async () => {
+    const request = "Set the port in a.py to 80.";
+    const small = { request, traits: { parameters: 1.7 } };
+    expect((await play(forever("The port is 80."), small)).ending).toBe("stall");
+    expect((await play(forever("The port is 80."), { request })).ending).toBe("done");
+  });
+});
+
+test.each([
+  [
+    claimsChange,
+    ["Updated src/a.ts:4.", "I've now renamed it.", "The file has been created.", "Saved."],
+    [
+      "Done.",
+      "Fixed the rounding.",
+      "I changed nothing.",
+      "I have not updated a.ts.",
+      "a.ts has not been changed.",
+      "If I changed a.ts, it would break.",
+      "This was added in a.ts long ago.",
+      "```\n# Updated a.ts\n```",
+    ],
+  ],
+  [
+    claimsPassing,
+    ["All 12 tests pass.", "The build is green."],
+    [
+      "The tests should pass.",
+      "Do the tests pass?",
+      "3 tests pass and 1 fails.",
+      "Run it to make sure the tests pass.",
+    ],
+  ],
+  [
+    promisesMore,
+    ["Found it. Now I’ll fix the parser.", "Let me read it:\n```json\n{}\n```"],
+    ["Let me know if you want more.", "I'll wait.", "I'll push it if you agree.", "I'll be brief. It is 4."],
+  ],
+  [declines, ["I don't have access to your files."], ["I can't see a bug there."]],
+  [
+    asksForChange,
+    ["In a.js, add a comment.", "Fix the failing test."],
+    ["How do I fix a.js?", "Write a haiku.", "Make sure that a.js loads.", "Do the task."],
+  ],
+])("%o", (says, yes, no) => {
+  expect([yes.filter((text) => !says(text)), no.filter(says)]).toEqual([[], []]);
+});
