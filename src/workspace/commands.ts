@@ -7,6 +7,7 @@ import { commandEnvironment } from "./environment.js";
 import { type JobTable, jobTable, type PreparedCommand } from "./jobs.js";
 import { outputPipes } from "./output-pipe.js";
 import { findProgram } from "./paths.js";
+import { MAX_STARTS } from "./process-group.js";
 import type { Backend } from "./sandbox/backend.js";
 import { watchProtected } from "./sandbox/watch.js";
 import { openScratch, type Scratch } from "./scratch.js";
@@ -51,6 +52,7 @@ export function openCommands(setup: CommandSetup): Commands {
     ...writing,
   ];
 
+  let isClosed = false;
   let probed: Promise<Backend> | undefined;
   async function probe(): Promise<Backend> {
     const { chooseBackend } = await import("./sandbox/choose.js");
@@ -94,14 +96,22 @@ export function openCommands(setup: CommandSetup): Commands {
     scratch,
     jobs,
     confinement: () => backend().then(({ backend, gaps }) => ({ backend, gaps })),
-    run: async (command, rights, options) => jobs.run(command, await prepare(command, rights), options),
+    async run(command, rights, options) {
+      for (let starts = 1; ; starts++) {
+        const prepared = await prepare(command, rights);
+        if (isClosed) return { status: "cancelled", output: "" };
+        const result = await jobs.run(command, prepared, options);
+        if (starts === MAX_STARTS || !prepared.falseStart?.test(result.output)) return result;
+      }
+    },
     async keep(text) {
       const file = scratch.nextKeptFile();
       await writeFile(file, text.slice(0, MAX_KEPT_BYTES));
       return file;
     },
     async close() {
-      const sandbox = await probed;
+      isClosed = true;
+      const sandbox = await probed?.catch(() => undefined);
       for (const warning of await jobs.close()) setup.notify(warning);
       sandbox?.close?.();
       await scratch.close();

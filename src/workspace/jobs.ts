@@ -43,6 +43,7 @@ export interface JobTable {
 export function jobTable(surroundings: Surroundings, nextId: () => string): JobTable {
   const jobs = new Map<string, Tracked>();
   const alive = new Set<Tracked>();
+  let lastStarts = Promise.resolve();
 
   async function start(command: string, prepared: PreparedCommand, onData: (chunk: Buffer) => void): Promise<Tracked> {
     const capture = captureOutput(surroundings.scratch.nextKeptFile);
@@ -71,7 +72,9 @@ export function jobTable(surroundings: Surroundings, nextId: () => string): JobT
         throw new CinchError("usage", `${MAX_RUNNING_JOBS} jobs are running already.`, { fix: "Stop one first." });
       }
       let progress = onOutput && throttled(onOutput);
-      const tracked = await start(command, prepared, (chunk) => progress?.(chunk));
+      const starting = start(command, prepared, (chunk) => progress?.(chunk));
+      lastStarts = Promise.allSettled([lastStarts, starting]).then(() => {});
+      const tracked = await starting;
       const { group } = tracked;
       if (timeoutMs !== undefined) {
         const timer = setTimeout(() => void stop(tracked, "timed-out"), Math.min(timeoutMs, MAX_TIMER_MS)).unref();
@@ -110,6 +113,7 @@ export function jobTable(surroundings: Surroundings, nextId: () => string): JobT
     },
 
     async close() {
+      await lastStarts;
       await Promise.all([...alive].map((tracked) => stop(tracked, "cancelled")));
       return [...jobs.values()].flatMap(({ warnings }) => warnings);
     },

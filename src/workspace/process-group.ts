@@ -8,6 +8,7 @@ import type { Environment } from "./environment.js";
 import type { OpenPipe } from "./output-pipe.js";
 import type { Scratch } from "./scratch.js";
 
+export const MAX_STARTS = 8;
 const GRACE_MS = 1000;
 const POLL_MS = 50;
 const WINDOWS = process.platform === "win32";
@@ -22,6 +23,8 @@ export interface Launch {
   supervised?: boolean;
   /** What the launcher itself prints at every start. */
   noise?: RegExp;
+  /** The whole output of a launcher that lost a race with the file system. The command never ran. */
+  falseStart?: RegExp;
 }
 
 export interface ProcessGroup {
@@ -88,7 +91,7 @@ export async function startGroup(
     exited: Promise.race([programExit, reportedExit]).then((exit) => drained().then(() => exit)),
     ended,
     async stop() {
-      if (over) return;
+      if (over) return ended;
       if (WINDOWS) execFile("taskkill", ["/pid", String(pid), "/t", "/f"], { cwd: scratch.folder }, () => {});
       else signalGroup(innerGroup ?? pid, "SIGTERM");
       const insist = setInterval(() => {

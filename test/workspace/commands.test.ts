@@ -86,6 +86,16 @@ describe.each(["workspace-write", "danger-full-access"])("in %s", (sandbox) => {
   });
 });
 
+test("closing while a command starts leaves nothing running", async () => {
+  for (const delay of [0, 1, 3, 8]) {
+    const workspace = site().open({ sandbox: "danger-full-access" });
+    const running = workspace.exec("sleep 100");
+    await new Promise((resolve) => setTimeout(resolve, delay));
+    await workspace.close();
+    expect((await running).status).toBe("cancelled");
+  }
+});
+
 test("polling waits for news", async () => {
   const project = site();
   const workspace = project.open();

@@ -27,6 +27,7 @@ export async function landlock(machine: Machine): Promise<Backend | undefined> {
       return {
         argv: [program, ...grants, "--", ...argv],
         env: { ...env, ...folderVariables(zones) },
+        falseStart: /^landlock-run: cannot open rule path: .*\n$/,
         noise: /^landlock-run: partial enforcement.*\n/,
       };
     },
