@@ -5,19 +5,22 @@ import type { Workspace } from "../core/workspace.js";
 import { mentionedPaths } from "../tools/files/named-paths.js";
 import { outline } from "./outline.js";
 
+/** Whether a call that read this path would be let through. */
+export type MayRead = (path: string) => Promise<boolean>;
+
 const OUTLINE = "outline";
 const NAMED_FILES = "files";
 
 /** Shows the model the project before it can invent one: an outline once, and the files that each request names. */
-export function ground(workspace: Workspace): Layer<Step> {
+export function ground(workspace: Workspace, mayRead: MayRead = async () => true): Layer<Step> {
   return (next) => async (run) => {
-    if (!run.log.read(requestWork).lastReply) await addNotes(run, workspace);
+    if (!run.log.read(requestWork).lastReply) await addNotes(run, workspace, mayRead);
     return next(run);
   };
 }
 
 /** Each note is a single entry that is added only if the log lacks it, so a crash neither loses nor doubles one. */
-async function addNotes({ log, model, signal }: Run, workspace: Workspace): Promise<void> {
+async function addNotes({ log, model, signal }: Run, workspace: Workspace, mayRead: MayRead): Promise<void> {
   const { request, notes } = log.read(requestWork);
   const session = log.read(sessionWork);
   if (!request) return;
@@ -30,6 +33,7 @@ async function addNotes({ log, model, signal }: Run, workspace: Workspace): Prom
   const { attachFiles } = await import("./named-files.js");
   const attached = await attachFiles(mentions, {
     workspace,
+    mayRead,
     signal,
     contextWindow: model.contextWindow,
     vision: model.traits?.vision === true,

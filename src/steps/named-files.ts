@@ -10,6 +10,7 @@ import { type ReadContext, readPath } from "../tools/files/reading.js";
 export interface AttachOptions extends Omit<ReadContext, "outputLimit"> {
   contextWindow: number;
   vision: boolean;
+  mayRead(path: string): Promise<boolean>;
 }
 
 export interface Attached {
@@ -61,7 +62,7 @@ export async function attachFiles(mentions: Mention[], options: AttachOptions): 
   return { text: texts.join("\n\n"), seen, ...(images.length > 0 && { images }) };
 }
 
-async function namedFiles(mentions: Mention[], { workspace, signal }: AttachOptions): Promise<NamedFile[]> {
+async function namedFiles(mentions: Mention[], { workspace, signal, mayRead }: AttachOptions): Promise<NamedFile[]> {
   const infos = await Promise.all(mentions.map(({ path }) => workspace.stat(path).catch(() => undefined)));
   const lost = mentions.filter(({ path }, index) => !infos[index] && !isAbsolute(path) && !path.includes(" "));
   const namesakes = await filesNamed(lost, workspace, signal);
@@ -75,7 +76,7 @@ async function namedFiles(mentions: Mention[], { workspace, signal }: AttachOpti
     if (info?.kind !== "file" || !isOpen || !isInside(workspace.resolve(workspace.root), workspace.resolve(path)))
       continue;
     const shown = shownPath(workspace, path);
-    if (!files.has(shown)) files.set(shown, { ...mention, path: shown, size: info.size });
+    if (!files.has(shown) && (await mayRead(shown))) files.set(shown, { ...mention, path: shown, size: info.size });
   }
   return [...files.values()];
 }
