@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import type { Host } from "../cli/host.js";
 import { explain } from "../core/errors.js";
-import { setBranchAside, worktreesFolder } from "../workspace/worktree.js";
-import { isAncestor, mergeCommits } from "../workspace/worktree-history.js";
+import { isAncestor, setBranchAside, worktreesFolder } from "../workspace/worktree.js";
+import { mergeCommits } from "../workspace/worktree-history.js";
 import { readRecord, recordFile, writeRecord } from "./records.js";
 import { digest, type Origin } from "./repositories.js";
 import { slots } from "./slots.js";
@@ -46,7 +46,7 @@ async function prepare(host: Host, task: PlacedTask, commits: string[]): Promise
   const { repository, head } = task.origin;
   let start = head;
   for (const commit of commits) start = await mergeCommits(repository, start, commit);
-  const renamed = await setBranchAside(repository, worktreesFolder(host.dataFolder), branchOf(task));
+  const renamed = await setBranchAside(repository, worktreesFolder(host.dataFolder), branchOf(task), start);
   if (renamed) host.notify(`${task.id}: the earlier branch is kept as ${renamed}`);
   return start;
 }

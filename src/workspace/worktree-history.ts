@@ -3,12 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { CinchError } from "../core/errors.js";
 import { oneLine } from "../core/text.js";
-import { commitTree } from "./worktree.js";
+import { commitTree, isAncestor } from "./worktree.js";
 import { outputOf, type Repository } from "./worktree-git.js";
-
-export async function isAncestor(repository: Repository, commit: string, of: string): Promise<boolean> {
-  return (await repository.attempt(["merge-base", "--is-ancestor", commit, of])).code === 0;
-}
 
 /** One commit that holds both, made without a checkout. Throws if they conflict. */
 export async function mergeCommits(repository: Repository, ours: string, theirs: string): Promise<string> {

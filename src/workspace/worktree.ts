@@ -42,6 +42,10 @@ async function publishIndex(worktree: Worktree): Promise<void> {
   await copyFile(privateIndex(worktree), index);
 }
 
+export async function isAncestor(repository: Repository, commit: string, of: string): Promise<boolean> {
+  return (await repository.attempt(["merge-base", "--is-ancestor", commit, of])).code === 0;
+}
+
 /** Makes a branch, which must be new. */
 export async function createBranch(repository: Repository, branch: string, commit: string): Promise<void> {
   await repository.git(["update-ref", "--no-deref", `refs/heads/${branch}`, commit, ""]);
@@ -171,18 +175,24 @@ function isInUse({ lock }: Listed): boolean {
   }
 }
 
-/** Frees a branch's name by renaming it, so that nothing is lost. Returns the new name, if the branch existed. */
+/** Frees a branch's name. If it holds anything that `start` lacks it is renamed, and the new name is returned. */
 export async function setBranchAside(
   repository: Repository,
   home: string,
   branch: string,
+  start: string,
 ): Promise<string | undefined> {
-  if (!(await repository.commitOf(`refs/heads/${branch}`))) return undefined;
+  const tip = await repository.commitOf(`refs/heads/${branch}`);
+  if (!tip) return undefined;
   const worktree = (await listWorktrees(repository)).find((listed) => listed.branch === branch);
   if (worktree && (dirname(worktree.folder) !== home || isInUse(worktree))) {
     throw new CinchError("locked", `The branch ${branch} is in use in ${worktree.folder}.`, {
       fix: "Wait for the run there, or switch that checkout to another branch.",
     });
+  }
+  if (!worktree && (await isAncestor(repository, tip, start))) {
+    await deleteBranch(repository, branch);
+    return undefined;
   }
   let number = 1;
   while (await repository.commitOf(`refs/heads/${branch}+${number}`)) number++;
