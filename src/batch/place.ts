@@ -4,8 +4,8 @@ import { explain } from "../core/errors.js";
 import { openRepository } from "../workspace/worktree-git.js";
 import { isRemote, type Origin, openCheckout, openRemote } from "./repositories.js";
 import type { PlacedTask } from "./run-batch.js";
-import { BUDGET_KEYS, type Task } from "./task.js";
-import { type Mistake, refuseMistakes } from "./task-file.js";
+import { BUDGET_KEYS, type Mistake, type Task } from "./task.js";
+import { refuseMistakes } from "./task-file.js";
 
 function remembering<Value>(make: (key: string) => Promise<Value>): (key: string) => Promise<Value> {
   const made = new Map<string, Promise<Value>>();

@@ -4,20 +4,9 @@ import { isJsonObject } from "../core/json.js";
 import { oneLine } from "../core/text.js";
 import { describeIssue } from "./documents.js";
 import { orderTasks } from "./order.js";
-import { BUDGET_KEYS, Budget, type Task, TaskId } from "./task.js";
+import { BUDGET_KEYS, Budget, MAX_TASKS, type Mistake, type Task, TaskId, type Written } from "./task.js";
 
-const MAX_TASKS = 10_000;
 const SHOWN_MISTAKES = 20;
-
-export interface Mistake {
-  line: number;
-  text: string;
-}
-
-interface Written {
-  entries: { line: number; value: unknown }[];
-  mistakes: Mistake[];
-}
 
 const text = (what: string) => v.pipe(v.string(what), v.trim(), v.nonEmpty(what), v.excludes("\0", what));
 
@@ -79,35 +68,8 @@ function readJsonLines(source: string): Written {
   return written;
 }
 
-async function readYaml(source: string): Promise<Written> {
-  const { isMap, isNode, isSeq, LineCounter, parseDocument } = await import("yaml");
-  const lineCounter = new LineCounter();
-  // Every scalar is text, so that `verify: true` stays a command and `id: 010` a name.
-  const document = parseDocument(source, {
-    lineCounter,
-    schema: "failsafe",
-    merge: true,
-    prettyErrors: false,
-    logLevel: "error",
-  });
-  const lineAt = (offset = 0): number => lineCounter.linePos(offset).line;
-  const [error] = document.errors;
-  if (error) return { entries: [], mistakes: [{ line: lineAt(error.pos[0]), text: error.message }] };
-  const { contents } = document;
-  const [only, ...others] = isMap(contents) ? contents.items : [];
-  const list = only && others.length === 0 && plainKey(String(only.key)) === "tasks" ? only.value : contents;
-  if (list === null) return { entries: [], mistakes: [] };
-  if (!isSeq(list)) return { entries: [], mistakes: [{ line: 1, text: "the file must be a list of tasks" }] };
-  try {
-    const values: unknown[] = list.toJS(document, { maxAliasCount: MAX_TASKS });
-    const lines = list.items.map((item) => lineAt(isNode(item) ? item.range?.[0] : 0));
-    return { entries: values.map((value, index) => ({ line: lines[index] ?? 1, value })), mistakes: [] };
-  } catch (failure) {
-    return { entries: [], mistakes: [{ line: 1, text: messageOf(failure) }] };
-  }
-}
-
 function isJsonLines(name: string, source: string): boolean {
+  if (source.trimStart().startsWith("[")) return false;
   if (/\.(jsonl|ndjson)$/i.test(name)) return true;
   const first = source.trimStart().split("\n", 1)[0]?.trimEnd() ?? "";
   return first.startsWith("{") && first.endsWith("}") && !/^\{\s*"?tasks/.test(first);
@@ -143,7 +105,9 @@ export function refuseMistakes(name: string, mistakes: Mistake[]): void {
 
 /** The tasks of a batch file, each after those that it starts from. */
 export async function parseTasks(name: string, source: string): Promise<Task[]> {
-  const { entries, mistakes } = isJsonLines(name, source) ? readJsonLines(source) : await readYaml(source);
+  const { entries, mistakes } = isJsonLines(name, source)
+    ? readJsonLines(source)
+    : (await import("./task-yaml.js")).readYaml(source);
   if (entries.length > MAX_TASKS) {
     throw new CinchError("config", `${name} has more than ${MAX_TASKS} tasks.`, { fix: "Split it." });
   }

@@ -1,5 +1,7 @@
 import * as v from "valibot";
 
+export const MAX_TASKS = 10_000;
+
 const WHOLE = "a whole number above 0";
 const SECONDS = "a number of seconds above 0";
 
@@ -34,6 +36,17 @@ export interface Task {
   budget: Budget;
   after: string[];
   line: number;
+}
+
+export interface Mistake {
+  line: number;
+  text: string;
+}
+
+/** A batch file, parsed but not yet checked. */
+export interface Written {
+  entries: { line: number; value: unknown }[];
+  mistakes: Mistake[];
 }
 
 /** How a task ended. `status` is its outcome's, or `blocked` if a task before it is not done. */

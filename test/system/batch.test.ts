@@ -116,6 +116,14 @@ test("a task may name another repository, by path or URL", async () => {
   expect(p.git("-C", clone, "ls-tree", "--name-only", "cinch/url")).toBe("c\ntheirs.txt\n");
 });
 
+test("--check lists a YAML file's tasks and runs none", async () => {
+  const p = gitProject();
+  p.put("tasks.yaml", "- id: b\n  prompt: Two\n  after: a\n- id: a\n  prompt: One\n");
+  const { code, stdout, stderr } = await p.cinch(["batch", "tasks.yaml", "--check"]);
+  expect([code, stderr, p.branches()]).toEqual([0, "", []]);
+  expect(stdout).toMatch(/^a +- +- +One\nb +a +- +Two$/m);
+});
+
 test("a repository that is not there is named by its line before anything runs", async () => {
   const p = gitProject();
   const file = p.tasks([task("good", "touch a"), task("bad", "touch b", { repo: "--upload-pack=touch x" })]);
