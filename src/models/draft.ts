@@ -2,8 +2,8 @@ import { isJsonObject, type Json } from "../core/json.js";
 import type { AssistantMessage, ToolCall } from "../core/messages.js";
 import type { ModelEvent, Reply, Usage } from "../core/model.js";
 
-/** About a million tokens: more than any model writes, and little enough to hold. */
-const MAX_CHARACTERS = 4 * 1024 * 1024;
+/** Room for 128,000 tokens, which is the most that a model writes, and little enough to hold. */
+const MAX_CHARACTERS = 1_600_000;
 /** Pieces and calls take memory of their own, however short they are. */
 const COST_OF_PIECE = 8;
 const COST_OF_CALL = 4096;

@@ -16,7 +16,7 @@ const CODES_BY_TEXT: [ErrorCode, RegExp][] = [
   // First, because these quote the model, which may have written any of the other texts.
   [
     "tool_parse",
-    /error parsing tool call|failed to parse (JSON:|input at pos)|XML syntax error|invalid tool call arguments|tool_use_failed/i,
+    /error parsing tool call|failed to parse (JSON:|input at pos|tool call)|XML syntax error|invalid tool call arguments|tool_use_failed/i,
   ],
   ["overflow", new RegExp(OVERFLOW.map(({ source }) => source).join("|"), "i")],
   ["quota", /insufficient_quota|spend_limit|exceeded your current quota|credit balance is too low|billing_error/i],
@@ -30,7 +30,7 @@ const CODES_BY_TEXT: [ErrorCode, RegExp][] = [
     /model_not_found|\bmodel\b.{0,200}(not found|does not exist)|not a valid model|^model: .*not_found_error/i,
   ],
   ["rejected", OUT_OF_MEMORY],
-  ["rejected", /jinja|failed to parse tool call arguments|image input is not supported|unable to load model/i],
+  ["rejected", /jinja|image input is not supported|unable to load model/i],
 ];
 
 const CODES_BY_STATUS: Record<number, ErrorCode> = {
