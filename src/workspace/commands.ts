@@ -76,19 +76,13 @@ export function openCommands(setup: CommandSetup): Commands {
     const sandbox = await backend();
     jobs.inspect();
     const writing = mode === "workspace-write" ? writingZones(bounds, changesGit(command)) : [];
-    // Under Landlock the repository is as writable as the rest of the project.
-    const unlocked = sandbox.backend === "landlock" && mode === "workspace-write";
-    const guarded = (unlocked ? writingZones(bounds, true) : writing).filter(({ kind }) => kind === "protected");
     const launch = await sandbox.confine(argv, env, { zones: zonesFor(writing), network });
-    if (sandbox.backend === "none") return launch;
-    return {
-      ...launch,
-      inspect: watchProtected(
-        guarded.map(({ path }) => path),
-        bounds.root,
-        unlocked,
-      ),
-    };
+    if (sandbox.backend === "none" || mode === "read-only") return launch;
+    // Under Landlock the repository is as writable as the rest of the project.
+    const unlocked = sandbox.backend === "landlock";
+    const watched = unlocked ? writingZones(bounds, true) : writing;
+    const paths = watched.flatMap(({ kind, path }) => (kind === "protected" ? path : []));
+    return { ...launch, inspect: watchProtected(paths, bounds.root, unlocked) };
   }
 
   return {

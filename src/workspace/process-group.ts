@@ -27,10 +27,15 @@ export interface Launch {
   falseStart?: RegExp;
 }
 
+interface Exit {
+  code: number;
+  leftRunning: boolean;
+}
+
 export interface ProcessGroup {
   /** Settles when the shell has exited and its output so far has been read. */
-  exited: Promise<{ code: number; leftRunning: boolean }>;
-  /** Settles when nothing of the group is left. */
+  exited: Promise<Exit>;
+  /** Settles after that, when nothing of the group is left. */
   ended: Promise<void>;
   /** Asks the group to end, and after a second insists. */
   stop(): Promise<void>;
@@ -63,17 +68,19 @@ export async function startGroup(
     innerGroup ??= Number(/"child-pid": *(\d+)/.exec(chunk.toString())?.[1]) || undefined;
   });
 
-  const programExit = new Promise<{ code: number; leftRunning: boolean }>((resolve) => {
+  const programExit = new Promise<Exit>((resolve) => {
     child.on("exit", (code, signal) => {
       const leftRunning = !launch.supervised && signalGroup(pid, 0);
       resolve({ code: code ?? 128 + (signal ? constants.signals[signal] : 0), leftRunning });
     });
   });
-  const reportedExit = new Promise<{ code: number; leftRunning: boolean }>((resolve) => {
+  const reportedExit = new Promise<Exit>((resolve) => {
     status?.once("data", (chunk: Buffer) => {
       resolve({ code: Number.parseInt(chunk.toString(), 10), leftRunning: chunk.includes("+") });
     });
   });
+
+  const exited = Promise.race([programExit, reportedExit]).then((exit) => drained().then(() => exit));
 
   let killed = false;
   let over = false;
@@ -83,12 +90,12 @@ export async function startGroup(
       await new Promise((wake) => setTimeout(wake, POLL_MS).unref());
     over = true;
     release();
-    await drained();
+    await Promise.all([exited, drained()]);
     for (const stream of streams) stream.unref();
   });
 
   return {
-    exited: Promise.race([programExit, reportedExit]).then((exit) => drained().then(() => exit)),
+    exited,
     ended,
     async stop() {
       if (over) return ended;

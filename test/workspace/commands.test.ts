@@ -68,6 +68,15 @@ describe.each(["workspace-write", "danger-full-access"])("in %s", (sandbox) => {
     ]);
   });
 
+  test("a poll that waits for a job's end gets its exit code", async () => {
+    const project = site();
+    const workspace = project.open({ sandbox });
+    await workspace.exec("until test -e go; do sleep 0.02; done; exit 5", { background: true });
+    const polled = workspace.job("1", { waitMs: 50_000 });
+    project.put("go", "");
+    expect(await polled).toEqual({ status: "exited", exitCode: 5, output: "" });
+  });
+
   test("a job can be stopped", async () => {
     const project = site({ beat: "" });
     const workspace = project.open({ sandbox });
