@@ -1,40 +1,73 @@
-// Bundles the command and the library. Each dynamic import becomes a chunk that loads on first use.
-import { readFileSync, rmSync } from "node:fs";
-import { isBuiltin } from "node:module";
+// Bundles the library and the command. Only packages that carry a native program stay outside.
+import { createHash } from "node:crypto";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { writeNotices } from "./notices.mjs";
+import { lazyBuiltins, nativeImports, vendorFiles } from "./plugins.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+const external = Object.keys({
+  ...manifest.dependencies,
+  ...manifest.optionalDependencies,
+  ...manifest.peerDependencies,
+});
 
-// An ES import of a built-in reads every lazy getter on it; for node:http that loads a whole HTTP client.
-const lazyBuiltins = {
-  name: "lazy-builtins",
-  setup(bundler) {
-    bundler.onResolve({ filter: /^[a-z]/ }, ({ path, kind }) => {
-      // A dynamic import of the stand-in would have only a default export.
-      if (!isBuiltin(path) || kind === "dynamic-import") return undefined;
-      return { path: path.replace(/^(node:)?/, "node:"), namespace: "builtin" };
-    });
-    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
-    }));
-  },
-};
+/** Large and seldom needed, so the command keeps each in a file of its own. */
+const HEAVY =
+  /^(bullmq|ioredis|yaml|node-html-markdown|@(huggingface|modelcontextprotocol|agentclientprotocol)\/[^/]+)(?=$|\/)/;
 
 const shared = {
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20.19",
   minify: !process.env.CINCH_READABLE_BUILD,
   logLevel: "warning",
-  plugins: [lazyBuiltins],
-  external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies, ...manifest.peerDependencies }),
-  define: { CINCH_VERSION: JSON.stringify(manifest.version) },
+  metafile: true,
+  external,
 };
 
+/** ES modules, in which each dynamic import is a chunk that loads on first use. */
+function library() {
+  const entryPoints = { index: "src/index.ts", testing: "src/testing/index.ts" };
+  const define = { CINCH_VERSION: JSON.stringify(manifest.version) };
+  return build({
+    ...shared,
+    entryPoints,
+    define,
+    format: "esm",
+    splitting: true,
+    outdir: "dist/lib",
+    plugins: [lazyBuiltins],
+  });
+}
+
+/** One script, so that V8 can cache its compiled code. As fifty ES modules it took three times as long to load. */
+async function command() {
+  const vendors = new Map();
+  const main = await build({
+    ...shared,
+    entryPoints: ["src/cli/main.ts"],
+    outfile: "dist/main.cjs",
+    legalComments: "none",
+    banner: { js: '(function (require, cinchImport, cinchUrl) {"use strict";' },
+    footer: { js: "})" },
+    define: { CINCH_VERSION: JSON.stringify(manifest.version), "import.meta.url": "cinchUrl" },
+    plugins: [nativeImports(external), vendorFiles(HEAVY, vendors)],
+  });
+  const script = readFileSync("dist/main.cjs");
+  const define = { CINCH_BUILD: JSON.stringify(createHash("sha256").update(script).digest("hex").slice(0, 12)) };
+  const others = [...vendors].map(([file, specifiers]) => {
+    const contents = [...specifiers].map((name) => `exports["${name}"] = () => require("${name}");`).join("\n");
+    return build({ ...shared, stdin: { contents, resolveDir: "." }, outfile: `dist/${file}` });
+  });
+  const launcher = build({ ...shared, define, entryPoints: ["src/cli/launcher.cts"], outfile: "dist/cinch.cjs" });
+  return [main, ...(await Promise.all([launcher, ...others]))];
+}
+
 rmSync("dist", { recursive: true, force: true });
-await Promise.all([
-  build({ ...shared, entryPoints: { cinch: "src/cli/main.ts" }, outdir: "dist", chunkNames: "cli/[name]-[hash]" }),
-  build({ ...shared, entryPoints: { index: "src/index.ts", testing: "src/testing/index.ts" }, outdir: "dist/lib" }),
-]);
+const results = (await Promise.all([library(), command()])).flat();
+writeNotices(
+  results.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+  "dist/THIRD-PARTY-NOTICES.txt",
+);
+writeFileSync("dist/cinch.js", 'import "./cinch.cjs";\n');

@@ -23,7 +23,7 @@ const sources = ["src", "scripts"].flatMap((root) => readdirSync(root, { recursi
 const newest = Math.max(...[...sources, "package.json"].map(modified));
 const isStale = (output) => process.argv.includes("--force") || modified(output) < newest;
 
-if (isStale("dist/cinch.js")) run(process.execPath, ["scripts/build.mjs"]);
+if (isStale("dist/cinch.cjs")) run(process.execPath, ["scripts/build.mjs"]);
 if (process.argv.includes("--types") && isStale("dist/types/index.d.ts")) {
   run(process.execPath, ["node_modules/typescript/bin/tsc", "--emitDeclarationOnly", "--noCheck"]);
 }

@@ -9,7 +9,7 @@ import { contextTokens, outputLimit } from "./core/tokens.js";
 import { requestWork, sessionWork } from "./core/work.js";
 import { checkpoint } from "./dispatch/checkpoint.js";
 import { escalateWhenBlocked } from "./dispatch/escalation.js";
-import { afterTool, beforeTool, guard, type Hooks } from "./dispatch/hooks.js";
+import { afterTool, allowsReading, beforeTool, guard, type Hooks } from "./dispatch/hooks.js";
 import { enforcePolicy } from "./dispatch/policy.js";
 import { redirectInventedPaths } from "./dispatch/real-paths.js";
 import { createToolbox, runTool } from "./dispatch/toolbox.js";
@@ -75,7 +75,7 @@ export const assemble: Assemble = async (scope, base, signal) => {
   const compaction = { ...options.compaction, model: summarizer && metered(summarizer) };
   const step = stack(
     [
-      grounding && ground(workspace),
+      grounding && ground(workspace, (path) => allowsReading(guardrails, path)),
       steer,
       fitOutputSchema,
       options.completion && gate(options.completion, trackedWorkspace(scope)),

@@ -6,7 +6,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-export const CINCH = fileURLToPath(new URL("../../dist/cinch.js", import.meta.url));
+export const CINCH = fileURLToPath(new URL("../../dist/cinch.cjs", import.meta.url));
 export const PEERS = process.env.CINCH_BENCH_PEERS ?? join(homedir(), ".cache", "cinch-bench");
 
 const PACKAGES = { codex: "@openai/codex@0.177.3", pi: "@earendil-works/pi-coding-agent@1.10.0" };

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CinchError, systemCode, toCinchError } from "../core/errors.js";
 import { CHAT, COMMANDS } from "./commands.js";
 import { EXIT, exitCodeForError } from "./exit-codes.js";
@@ -41,7 +40,9 @@ async function main(args: string[], signal: AbortSignal): Promise<number> {
   const otherwise = listed === CHAT ? "ask" : command.takes ? "warn" : "ignore";
   const given = settingsFrom(flags, command, host.cwd);
   const { settings, trusted } = await loadSettings(host, given, { granted: flags.trust === true, otherwise });
-  return command.run({ host, settings, trusted, words, flags, signal });
+  const code = await command.run({ host, settings, trusted, words, flags, signal });
+  if (code === EXIT.done && (listed === CHAT || name === "run")) (process as NodeJS.EventEmitter).emit("cinch:warm");
+  return code;
 }
 
 function report(thrown: unknown): number {

@@ -61,123 +61,127 @@ function table<const Entries extends v.ObjectEntries>(
   return v.pipe(v.custom<Record<string, unknown>>(isTable, "must be a table"), v.transform(respell), strict);
 }
 
-const { optional } = v;
 const decision = choice("allow", "ask", "deny");
 
 const SETTINGS = {
-  version: optional(v.pipe(whole(1), v.maxValue(CONFIG_VERSION, "is newer than this Cinch can read"))),
-  provider: optional(text),
-  model: optional(text),
-  baseUrl: optional(text),
-  providers: optional(
+  version: v.optional(v.pipe(whole(1), v.maxValue(CONFIG_VERSION, "is newer than this Cinch can read"))),
+  provider: v.optional(text),
+  model: v.optional(text),
+  baseUrl: v.optional(text),
+  providers: v.optional(
     named(
       table({
-        protocol: optional(choice("ollama", "openai-chat", "openai-responses", "anthropic")),
-        baseUrl: optional(text),
-        envKey: optional(text),
-        headers: optional(strings),
+        protocol: v.optional(choice("ollama", "openai-chat", "openai-responses", "anthropic")),
+        baseUrl: v.optional(text),
+        envKey: v.optional(text),
+        headers: v.optional(strings),
       }),
     ),
   ),
-  context: optional(whole(256)),
-  think: optional(choice("off", "low", "medium", "high")),
-  temperature: optional(range(0, 2)),
-  topP: optional(range(0, 1)),
-  topK: optional(whole(0)),
-  minP: optional(range(0, 1)),
-  seed: optional(whole(0)),
-  maxOutputTokens: optional(whole(1)),
+  context: v.optional(whole(256)),
+  think: v.optional(choice("off", "low", "medium", "high")),
+  temperature: v.optional(range(0, 2)),
+  topP: v.optional(range(0, 1)),
+  topK: v.optional(whole(0)),
+  minP: v.optional(range(0, 1)),
+  seed: v.optional(whole(0)),
+  maxOutputTokens: v.optional(whole(1)),
 
-  sandbox: optional(choice("read-only", "workspace-write", "danger-full-access")),
-  network: optional(toggle),
-  approval: optional(choice("untrusted", "on-request", "on-failure", "never")),
-  writableRoots: optional(list(text)),
-  hiddenPaths: optional(list(text)),
-  confineReads: optional(toggle),
-  keepEnv: optional(list(text)),
-  rules: optional(
+  sandbox: v.optional(choice("read-only", "workspace-write", "danger-full-access")),
+  network: v.optional(toggle),
+  approval: v.optional(choice("untrusted", "on-request", "on-failure", "never")),
+  writableRoots: v.optional(list(text)),
+  hiddenPaths: v.optional(list(text)),
+  confineReads: v.optional(toggle),
+  keepEnv: v.optional(list(text)),
+  rules: v.optional(
     list(
       table({
         prefix: list(text),
         decision,
-        reason: optional(text),
-        match: optional(words),
-        notMatch: optional(words),
+        reason: v.optional(text),
+        match: v.optional(words),
+        notMatch: v.optional(words),
       }),
     ),
   ),
-  undo: optional(toggle),
+  undo: v.optional(toggle),
 
-  verify: optional(v.string("must be a command in quotes")),
-  maxAttempts: optional(whole(1)),
-  maxTurns: optional(whole(1)),
-  maxTokens: optional(whole(1)),
-  maxToolCalls: optional(whole(0)),
-  maxTime: optional(positive),
-  maxChildren: optional(whole(0)),
-  maxConcurrent: optional(whole(1)),
-  maxDepth: optional(whole(0)),
+  verify: v.optional(v.string("must be a command in quotes")),
+  maxAttempts: v.optional(whole(1)),
+  maxTurns: v.optional(whole(1)),
+  maxTokens: v.optional(whole(1)),
+  maxToolCalls: v.optional(whole(0)),
+  maxTime: v.optional(positive),
+  maxChildren: v.optional(whole(0)),
+  maxConcurrent: v.optional(whole(1)),
+  maxDepth: v.optional(whole(0)),
 
-  tools: optional(list(text)),
-  system: optional(text),
-  toolMode: optional(choice("auto", "native", "constrained")),
-  grounding: optional(toggle),
-  recovery: optional(toggle),
-  compaction: optional(
+  tools: v.optional(list(text)),
+  system: v.optional(text),
+  toolMode: v.optional(choice("auto", "native", "constrained")),
+  grounding: v.optional(toggle),
+  recovery: v.optional(toggle),
+  compaction: v.optional(
     table({
-      strategy: optional(choice("summarize", "truncate-oldest")),
-      budget: optional(whole(256)),
-      threshold: optional(range(0.1, 1)),
-      model: optional(text),
+      strategy: v.optional(choice("summarize", "truncate-oldest")),
+      budget: v.optional(whole(256)),
+      threshold: v.optional(range(0.1, 1)),
+      model: v.optional(text),
     }),
   ),
 
-  showReasoning: optional(toggle),
-  bell: optional(toggle),
-  debug: optional(toggle),
-  yes: optional(toggle),
+  showReasoning: v.optional(toggle),
+  bell: v.optional(toggle),
+  debug: v.optional(toggle),
+  yes: v.optional(toggle),
 
-  mcpServers: optional(
+  mcpServers: v.optional(
     named(
       table({
-        command: optional(text),
-        args: optional(words),
-        env: optional(strings),
-        cwd: optional(text),
-        url: optional(text),
-        headers: optional(strings),
-        startupTimeoutSec: optional(positive),
-        toolTimeoutSec: optional(positive),
-        approval: optional(choice("allow", "ask")),
-        enabled: optional(toggle),
+        command: v.optional(text),
+        args: v.optional(words),
+        env: v.optional(strings),
+        cwd: v.optional(text),
+        url: v.optional(text),
+        headers: v.optional(strings),
+        startupTimeoutSec: v.optional(positive),
+        toolTimeoutSec: v.optional(positive),
+        approval: v.optional(choice("allow", "ask")),
+        enabled: v.optional(toggle),
       }),
     ),
   ),
-  hooks: optional(
+  hooks: v.optional(
     list(
       table({
         event: choice("before_tool", "after_tool", "run_end"),
         command: text,
-        tools: optional(list(text)),
-        timeoutSec: optional(positive),
+        tools: v.optional(list(text)),
+        timeoutSec: v.optional(positive),
       }),
     ),
   ),
-  wasmTools: optional(
+  wasmTools: v.optional(
     named(
       table({
         file: text,
         description: text,
-        input: optional(named(v.unknown())),
-        timeoutSec: optional(positive),
-        memoryMb: optional(positive),
+        input: v.optional(named(v.unknown())),
+        timeoutSec: v.optional(positive),
+        memoryMb: v.optional(positive),
       }),
     ),
   ),
-  embedding: optional(
-    table({ provider: optional(text), model: optional(text), baseUrl: optional(text), command: optional(list(text)) }),
+  embedding: v.optional(
+    table({
+      provider: v.optional(text),
+      model: v.optional(text),
+      baseUrl: v.optional(text),
+      command: v.optional(list(text)),
+    }),
   ),
-  worktrees: optional(table({ include: optional(list(text)), setup: optional(text) })),
+  worktrees: v.optional(table({ include: v.optional(list(text)), setup: v.optional(text) })),
 };
 
 const schema: v.GenericSchema<unknown, Settings> = table(SETTINGS);

@@ -28,12 +28,14 @@ export interface Hooks {
   ): AsyncIterable<ModelEvent>;
 }
 
-function coming({ call, effects }: Action): ComingCall {
+type Judged = Pick<Action, "call" | "effects">;
+
+function coming({ call, effects }: Judged): ComingCall {
   // A copy, so that a hook can change the call only by returning new arguments, which are judged again.
   return structuredClone({ id: call.id, name: call.name, arguments: call.arguments, effects });
 }
 
-async function firstDenial(guardrails: readonly Guardrail[], action: Action): Promise<ToolResult | undefined> {
+async function firstDenial(guardrails: readonly Guardrail[], action: Judged): Promise<ToolResult | undefined> {
   for (const guardrail of guardrails) {
     try {
       const verdict = await guardrail(coming(action));
@@ -43,6 +45,12 @@ async function firstDenial(guardrails: readonly Guardrail[], action: Action): Pr
     }
   }
   return undefined;
+}
+
+/** Attaching a file to a request is a read, so the guardrails judge it as one. */
+export async function allowsReading(guardrails: readonly Guardrail[], path: string): Promise<boolean> {
+  const call = { id: "", name: "read", arguments: { path } };
+  return !(await firstDenial(guardrails, { call, effects: [{ kind: "read", path }] }));
 }
 
 export function guard(guardrails: readonly Guardrail[]): Layer<Dispatch> {

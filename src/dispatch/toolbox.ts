@@ -4,7 +4,7 @@ import type { ToolCall } from "../core/messages.js";
 import type { ToolSchema } from "../core/model.js";
 import type { Action, Dispatch, Toolbox } from "../core/run.js";
 import { oneLine } from "../core/text.js";
-import { type Effect, failure, type Tool, type ToolResult } from "../core/tool.js";
+import { type Effect, failure, isAsk, type Tool, type ToolResult } from "../core/tool.js";
 import type { Workspace } from "../core/workspace.js";
 import { describeIssues, toJsonSchema, validate } from "../tools/schema.js";
 
@@ -66,7 +66,26 @@ async function toAction(
   const input = validation.value;
   const effects = tool.effects?.(input) ?? [{ kind: "opaque", approval: "allow" }];
   const readOnly = (await Promise.all(effects.map((effect) => onlyReads(effect, workspace)))).every(Boolean);
-  return { call, tool, input, effects, readOnly };
+  return { call, tool: remarkingOn(unknownArguments(call, parameters), tool), input, effects, readOnly };
+}
+
+function unknownArguments(call: ToolCall, { properties, additionalProperties, ...others }: JsonSchema): string[] {
+  const isClosed =
+    isJsonObject(properties) && !additionalProperties && !/"(any|one|all)Of|patternProp/.test(JSON.stringify(others));
+  return isClosed ? Object.keys(call.arguments).filter((key) => !Object.hasOwn(properties, key)) : [];
+}
+
+/** A model that invents an argument must not believe that it had an effect. */
+function remarkingOn(unknown: string[], tool: Tool): Tool {
+  if (unknown.length === 0) return tool;
+  const remark = `[Ignored, since ${tool.name} has no such argument: ${oneLine(unknown.join(", "), 200)}]`;
+  return {
+    ...tool,
+    async run(input, context) {
+      const result = await tool.run(input, context);
+      return isAsk(result) ? result : { ...result, content: `${result.content}\n${remark}` };
+    },
+  };
 }
 
 async function onlyReads(effect: Effect, workspace: Workspace): Promise<boolean> {

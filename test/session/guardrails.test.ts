@@ -51,6 +51,20 @@ test("a hook replaces a result, and one that throws does not hide it", async () 
   );
 });
 
+test("a named file that a guardrail keeps from being read is not attached", async () => {
+  const workspace = memoryWorkspace({ "open.txt": "walnut", "closed.txt": "hazel" });
+  const guardrails = [(coming: ComingCall) => (coming.arguments.path === "closed.txt" ? "No." : "")];
+  const { session, last } = await scripted(["Over."], { workspace, guardrails, grounding: true });
+  await session.send("Compare open.txt with closed.txt.");
+  expect([last()?.includes("walnut"), last()?.includes("hazel")]).toEqual([true, false]);
+});
+
+test("an invented argument is ignored, and the model is told", async () => {
+  const { session, last } = await scripted([call("pay", { amount: 5, author: "me" }), "Over."], { tools: [pay] });
+  await session.send("Go.");
+  expect(last()).toBe("Paid 5.\n[Ignored, since pay has no such argument: author]");
+});
+
 test("a hook goes around each model call", async () => {
   const hooks: Hooks = { aroundModel: (request, next) => next({ ...request, maxOutputTokens: 9 }) };
   const { session, model } = await scripted(["Hello."], { hooks });

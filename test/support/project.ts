@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { ollamaServer, type ServerScript } from "./ollama-server.js";
 
-export const CINCH = fileURLToPath(new URL("../../dist/cinch.js", import.meta.url));
+export const CINCH = fileURLToPath(new URL("../../dist/cinch.cjs", import.meta.url));
 
 export function scratchFolder() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "cinch-test-")));
