@@ -10,6 +10,7 @@ export const QUEUE_VERSION = 1;
 /** Redis keeps the events that nobody reads here, and each holds a whole result. */
 export const EVENT_STREAM = { events: { maxLen: 10 } };
 
+const CONNECT_MS = 15_000;
 const MAX_PATCH_MEGABYTES = 64;
 
 /** All that a task can ask of a worker. Any other field is dropped, so none can widen the worker's rights. */
@@ -70,10 +71,12 @@ export async function connect(url: string, notify: (text: string) => void): Prom
     throw new CinchError("usage", `--queue must be a URL such as redis://localhost:6379, not "${address}".`);
   }
   const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null });
-  const refused = new Promise<never>((_, reject) => redis.on("error", reject));
+  const refused = new Promise<never>((_, reject) => {
+    redis.on("error", reject);
+    setTimeout(reject, CONNECT_MS, new Error("nothing answered")).unref();
+  });
   try {
-    await Promise.race([redis.connect(), refused]);
-    await Promise.race([redis.ping(), refused]);
+    await Promise.race([redis.connect().then(() => redis.ping()), refused]);
   } catch (error) {
     redis.disconnect();
     throw new CinchError(

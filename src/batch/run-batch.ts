@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { rmSync } from "node:fs";
 import type { Host } from "../cli/host.js";
 import { explain } from "../core/errors.js";
@@ -53,6 +54,8 @@ async function prepare(host: Host, task: PlacedTask, commits: string[]): Promise
 
 /** Resolves to one result for each task, in their order. A task's failure reaches only those that come after it. */
 export function runBatch({ host, tasks, runner, concurrency, again, signal, onResult }: Batch): Promise<TaskResult[]> {
+  // Every running task listens to it.
+  setMaxListeners(0, signal);
   const [inTaskSlot, inGitSlot] = [slots(concurrency), slots(PARALLEL_GIT)];
   const results = new Map<string, Promise<TaskResult>>();
   const madeAs = new Map<string, string | undefined>();

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { hostname } from "node:os";
 import { WaitingError, Worker } from "bullmq";
 import type { AppOptions } from "../cli/app-types.js";
@@ -100,6 +101,7 @@ export async function work(given: WorkerOptions): Promise<void> {
   const { host, url, concurrency, leaseMs } = given;
   const fault = new AbortController();
   const signal = AbortSignal.any([given.signal, fault.signal]);
+  setMaxListeners(0, signal);
   const options = { ...given, signal };
   const redis = await connect(url, host.notify);
   const worker = new Worker(

@@ -12,8 +12,8 @@ import type { Attempt } from "./results.js";
 import { withScratch } from "./scratch.js";
 import type { EvalTask } from "./task.js";
 
-/** Works on a task in `project`, and leaves its records in `records`. */
-export type Contestant = (task: EvalTask, folders: { project: string; records: string }) => Promise<Attempt>;
+/** Works on a task in the bench's folder, and leaves its records in `records`. */
+export type Contestant = (bench: Bench, task: EvalTask, records: string) => Promise<Attempt>;
 
 /** The model, with each reply written down as the server sent it, before any repair. */
 function recorded(model: Model, file: string): Model {
@@ -48,10 +48,10 @@ function endingOf(outcome: Outcome): Pick<Attempt, "status" | "detail" | "answer
   return { status, detail: status === "failed" ? explain(outcome.error) : undefined, answer: "" };
 }
 
-export function cinchContestant({ host, settings, signal }: Bench, model: Model): Contestant {
-  return async (task, { project, records }) => {
+export function cinchContestant(model: Model): Contestant {
+  return async ({ host, settings, signal }, task, records) => {
     const app = await openApp({
-      host: { ...host, cwd: project, root: project, confirm: undefined },
+      host,
       settings: { ...settings, verify: task.verify, alwaysVerify: true, approval: "never", undo: false },
       trusted: false,
       model: recorded(model, join(records, "raw.txt")),
@@ -71,14 +71,14 @@ export function cinchContestant({ host, settings, signal }: Bench, model: Model)
 }
 
 /** Another agent. It is confined like Cinch's own commands, but has the network, to reach its model. */
-export function commandContestant({ host, settings, signal }: Bench, command: string): Contestant {
-  return (task, { project, records }) =>
+export function commandContestant(command: string): Contestant {
+  return ({ host, settings, signal }, task, records) =>
     withScratch(async (outbox) => {
       const answerFile = join(outbox, "answer");
       writeFileSync(answerFile, "");
       const env = { ...host.env, CINCH_PROMPT: task.prompt, CINCH_VERIFY: task.verify, CINCH_ANSWER_FILE: answerFile };
       const rights = { ...settings, network: true, writableRoots: [...(settings.writableRoots ?? []), outbox] };
-      return confined({ ...host, cwd: project, root: project, env }, rights, async (workspace): Promise<Attempt> => {
+      return confined({ ...host, env }, rights, async (workspace): Promise<Attempt> => {
         // Only standard output is the answer: progress that quotes a file must not pass a look-up.
         const { status, exitCode, output } = await workspace.exec(`(${command}\n) > "$CINCH_ANSWER_FILE"`, {
           timeoutMs: settings.maxTime && settings.maxTime * 1000,

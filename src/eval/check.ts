@@ -6,7 +6,7 @@ import type { Settings } from "../config/settings.js";
 import { CinchError } from "../core/errors.js";
 import { headAndTail } from "../core/text.js";
 import { findProgram, searchFolders } from "../workspace/paths.js";
-import { layOver, withScratch } from "./scratch.js";
+import { layOver, withProject } from "./scratch.js";
 import type { EvalTask } from "./task.js";
 
 /** What every task of a run shares. `settings.hiddenPaths` covers the suite. */
@@ -33,18 +33,34 @@ const PROGRAMS: Record<string, string> = {
   rust: "cargo",
 };
 
+/**
+ * The bench, moved to a task's project. Go gets a lasting build cache, or each task would compile the standard library
+ * again. Agents and checks have one each, so that neither reads or plants anything in the other's.
+ */
+export function benchIn(
+  { host, settings, signal }: Bench,
+  task: EvalTask,
+  project: string,
+  user: "agent" | "check",
+): Bench {
+  const there = { ...host, cwd: project, root: project, confirm: undefined };
+  if (task.language !== "go") return { host: there, settings, signal };
+  const cache = join(host.dataFolder, "go-caches", user);
+  mkdirSync(cache, { recursive: true });
+  return {
+    host: { ...there, env: { ...host.env, GOCACHE: cache } },
+    settings: { ...settings, writableRoots: [...(settings.writableRoots ?? []), cache] },
+    signal,
+  };
+}
+
 /** Lays the hidden files over the agent's result and runs the check. It runs the agent's code, so it is confined. */
-export async function runCheck(bench: Bench, task: EvalTask, folder: string, answer: string): Promise<CheckResult> {
-  const { host, settings, signal } = bench;
-  layOver(folder, task.check.files);
-  // Without a cache that outlives the sandbox, each Go check would compile the standard library again.
-  const caches = task.language === "go" ? [join(host.dataFolder, "go-cache")] : [];
-  for (const path of caches) mkdirSync(path, { recursive: true });
-  const env = { ...host.env, GOCACHE: caches[0], ANSWER: headAndTail(answer.replaceAll("\0", ""), ANSWER_CHARACTERS) };
-  const { status, exitCode, output } = await confined(
-    { ...host, cwd: folder, root: folder, env },
-    { ...settings, writableRoots: [...(settings.writableRoots ?? []), ...caches] },
-    (workspace) => workspace.exec(task.check.command, { timeoutMs: task.check.timeoutSec * 1000, signal }),
+export async function runCheck(bench: Bench, task: EvalTask, project: string, answer: string): Promise<CheckResult> {
+  const { host, settings, signal } = benchIn(bench, task, project, "check");
+  layOver(project, task.check.files);
+  const env = { ...host.env, ANSWER: headAndTail(answer.replaceAll("\0", ""), ANSWER_CHARACTERS) };
+  const { status, exitCode, output } = await confined({ ...host, env }, settings, (workspace) =>
+    workspace.exec(task.check.command, { timeoutMs: task.check.timeoutSec * 1000, signal }),
   );
   signal.throwIfAborted();
   return {
@@ -66,13 +82,9 @@ export function requirePrograms({ env }: Host, tasks: EvalTask[]): void {
 
 /** What is wrong with the task itself, if its check passes at the start or fails on the reference solution. */
 export async function faultOf(bench: Bench, task: EvalTask): Promise<string | undefined> {
-  const atStart = await withScratch((folder) => {
-    layOver(folder, task.files);
-    return runCheck(bench, task, folder, "");
-  });
+  const atStart = await withProject(task, task.files, (project) => runCheck(bench, task, project, ""));
   if (atStart.passed) return "the check passes at the start";
-  const solved = await withScratch((folder) => {
-    layOver(folder, [...task.files, ...task.reference.files]);
+  const solved = await withProject(task, [...task.files, ...task.reference.files], (folder) => {
     for (const path of task.reference.removes) rmSync(join(folder, path), { recursive: true, force: true });
     return runCheck(bench, task, folder, task.reference.answer);
   });

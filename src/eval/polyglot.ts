@@ -7,7 +7,7 @@ import type { EvalTask, Source } from "./task.js";
 
 /** Exercises come with all but their first test switched off, each language in its own way. */
 const CHECKS: Record<string, string> = {
-  cpp: "cmake -S . -B build -DEXERCISM_RUN_ALL_TESTS=1 && cmake --build build",
+  cpp: "rm -rf build && cmake -S . -B build -DEXERCISM_RUN_ALL_TESTS=1 && cmake --build build",
   go: "go test ./...",
   java: "find src/test -name '*.java' -exec perl -pi -e 's/\\@Disabled\\b.*//' {} + && sh gradlew test",
   javascript:
@@ -51,6 +51,8 @@ function readExercise(folder: string, language: string, check: string): EvalTask
   return {
     id: `${language}/${basename(folder)}`,
     language,
+    // The C++ build takes the names of its files from it.
+    folderName: basename(folder),
     prompt: [...instructions, request].join("\n\n"),
     files: all.filter((path) => !isTest(path)).map(source),
     // Build files are put back too, so that the agent cannot change what the check runs.

@@ -4,10 +4,10 @@ import { isDeepStrictEqual } from "node:util";
 import { CinchError } from "../core/errors.js";
 import { count, headAndTail } from "../core/text.js";
 import type { Contestant } from "./agents.js";
-import { type Bench, runCheck } from "./check.js";
+import { type Bench, benchIn, runCheck } from "./check.js";
 import { progressLine } from "./report.js";
 import { RESULTS_FILE, RESULTS_VERSION, type Results, readResults, saveResults, type TaskResult } from "./results.js";
-import { layOver, withScratch } from "./scratch.js";
+import { layOver, withProject } from "./scratch.js";
 import type { EvalTask } from "./task.js";
 
 export interface SuiteRun {
@@ -41,21 +41,18 @@ async function runTask(bench: Bench, { contestant, out }: SuiteRun, task: EvalTa
   rmSync(records, { recursive: true, force: true });
   mkdirSync(records, { recursive: true });
   const files = join(records, "files");
-  const attempt = await withScratch(async (scratch) => {
-    const project = join(scratch, "project");
-    layOver(project, task.files);
+  const attempt = await withProject(task, task.files, async (project) => {
     const startedAt = performance.now();
-    const ended = await contestant(task, { project, records });
+    const ended = await contestant(benchIn(bench, task, project, "agent"), task, records);
     const seconds = Math.round((performance.now() - startedAt) / 100) / 10;
     bench.signal.throwIfAborted();
     layOver(files, [{ from: project, to: "." }]);
     return { ...ended, seconds };
   });
   // A fresh copy, which no process that the agent left behind can reach.
-  const { passed, output } = await withScratch((folder) => {
-    layOver(folder, [{ from: files, to: "." }]);
-    return runCheck(bench, task, folder, attempt.answer);
-  });
+  const { passed, output } = await withProject(task, [{ from: files, to: "." }], (project) =>
+    runCheck(bench, task, project, attempt.answer),
+  );
   writeFileSync(join(records, "check.txt"), output);
   const answer = headAndTail(attempt.answer, KEPT_ANSWER_CHARACTERS);
   return { id: task.id, language: task.language, passed, ...attempt, answer };

@@ -1,5 +1,6 @@
 import {
   copyFileSync,
+  existsSync,
   lstatSync,
   mkdirSync,
   mkdtempSync,
@@ -11,7 +12,7 @@ import {
 } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { Source } from "./task.js";
+import type { EvalTask, Source } from "./task.js";
 
 /** Lends a new folder, and removes it afterwards. */
 export async function withScratch<Result>(use: (folder: string) => Promise<Result>): Promise<Result> {
@@ -21,6 +22,19 @@ export async function withScratch<Result>(use: (folder: string) => Promise<Resul
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+/** Lends a new project folder for the task, filled from the sources. */
+export function withProject<Result>(
+  task: EvalTask,
+  sources: Source[],
+  use: (project: string) => Promise<Result>,
+): Promise<Result> {
+  return withScratch((scratch) => {
+    const project = join(scratch, task.folderName);
+    layOver(project, sources);
+    return use(project);
+  });
 }
 
 /** Whatever stands in the way is replaced and never followed: an agent may have left a link there. */
@@ -36,6 +50,8 @@ function makeFolder(root: string, path: string): void {
 function copy(root: string, { from, to }: Source): void {
   const kind = lstatSync(from);
   if (kind.isDirectory()) {
+    // A build cache goes by modification times, so a copy would pass an old build off as fresh.
+    if (to !== "." && existsSync(join(from, "CACHEDIR.TAG"))) return;
     makeFolder(root, to);
     for (const name of readdirSync(from)) copy(root, { from: join(from, name), to: join(to, name) });
     return;

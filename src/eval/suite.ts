@@ -50,6 +50,7 @@ function readTask(folder: string): EvalTask {
   return {
     id: basename(folder),
     language,
+    folderName: "project",
     prompt,
     verify,
     files: part("files"),

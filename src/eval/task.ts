@@ -7,6 +7,8 @@ export interface Source {
 export interface EvalTask {
   id: string;
   language?: string;
+  /** The name of the folder that the work is done in. */
+  folderName: string;
   prompt: string;
   files: Source[];
   /** The completion gate, which the agent sees. */

@@ -47,6 +47,12 @@ test("a polyglot exercise shows the agent neither its tests nor its example", ()
   expect(task?.prompt).toMatch(/^Find leap years\.\n\nUse u64\.\n\n.*src\/lib\.rs/);
 });
 
+test("a build cache is not copied", () => {
+  const copy = scratchFolder();
+  layOver(copy, [{ from: project({ "src/lib.rs": "", "target/CACHEDIR.TAG": "" }).dir, to: "." }]);
+  expect(readdirSync(copy)).toEqual(["src"]);
+});
+
 test("hidden files replace links that stand in their way, and never follow them", () => {
   const [result, elsewhere] = [scratchFolder(), scratchFolder()];
   symlinkSync(elsewhere, `${result}/tests`);

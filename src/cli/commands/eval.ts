@@ -87,7 +87,7 @@ async function evaluate({ host, settings: given, words, flags, signal }: Invocat
     const measured = model
       ? { agent: "cinch", model: model.id, ...Object.fromEntries(RECORDED.map((key) => [key, settings[key]])) }
       : { agent, maxTime: settings.maxTime };
-    const contestant = model ? cinchContestant(bench, model) : commandContestant(bench, String(agent));
+    const contestant = model ? cinchContestant(model) : commandContestant(String(agent));
     const results = await runSuite(bench, { tasks, contestant, out, setup: { suite: basename(suite), ...measured } });
     process.stdout.write(flags.json ? resultsAsJson(results) : resultsTable(results.tasks));
     return 0;
