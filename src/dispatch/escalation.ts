@@ -4,6 +4,7 @@ import type { CallContext, Dispatch, Layer } from "../core/run.js";
 import { headAndTail } from "../core/text.js";
 import { type Ask, isAsk, type ToolResult } from "../core/tool.js";
 import type { Workspace } from "../core/workspace.js";
+import { isSealed } from "../policy/concerns.js";
 import type { Permissions } from "../policy/types.js";
 import { declined } from "./policy.js";
 
@@ -20,6 +21,8 @@ const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|could(?: not|n't) resolve (?:host|proxy)|unable to resolve host|failure in name resolution|name or service not known|nodename nor servname|network is unreachable|failed to lookup address|dial (?:tcp|udp)|UnknownHostException/i;
 const REFUSED = /ECONNREFUSED|connection refused|(?:could(?: not|n't)|failed to) connect to/i;
 const READ_ONLY = /EROFS|read-only file ?system/i;
+/** What replacing a protected file, such as git's configuration, looks like under bubblewrap. */
+const BUSY = /EBUSY|device or resource busy/i;
 const NOT_PERMITTED = /EACCES|EPERM|permission denied|operation not permitted/i;
 
 const CAUSES: Record<Blocked, string> = {
@@ -39,7 +42,7 @@ const reruns: Fold<Map<string, RerunAsk>> = {
 export function escalateWhenBlocked(permissions: Permissions): Layer<Dispatch> {
   return (next) => async (action, context) => {
     const effect = action.effects.find((candidate) => candidate.kind === "exec");
-    if (!effect || action.readOnly) return next(action, context);
+    if (!effect || action.readOnly || isSealed(context.workspace)) return next(action, context);
 
     const answer = context.answerTo(RERUN);
     if (answer !== undefined) {
@@ -90,7 +93,8 @@ async function probablyBlocked(output: string, hasFailed: boolean, workspace: Wo
   const { backend } = await workspace.confinement();
   if (backend === "none") return undefined;
   // Under bubblewrap a blocked write reads as a read-only file system, so a lack of permission has another cause.
-  if (READ_ONLY.test(output) || (hasFailed && backend !== "bubblewrap" && NOT_PERMITTED.test(output))) return "files";
+  const refusal = backend === "bubblewrap" ? BUSY : NOT_PERMITTED;
+  if (READ_ONLY.test(output) || (hasFailed && refusal.test(output))) return "files";
   if (workspace.network || backend === "landlock") return undefined;
   return NO_NETWORK.test(output) || (hasFailed && REFUSED.test(output)) ? "network" : undefined;
 }

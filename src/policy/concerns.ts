@@ -30,6 +30,13 @@ function asking(question: string, reason: string, key: string, more?: Partial<Co
 
 const PLANNING = denial("Plan mode is on, so nothing may be changed yet. Read what you need, then answer with a plan.");
 
+const SEALED = denial("This agent may only read. Report what you found, and what you could not do.");
+
+/** A read-only sub-agent's workspace, which no approval widens. */
+export function isSealed(workspace: Workspace): boolean {
+  return workspace.granting("everything").mode !== "danger-full-access";
+}
+
 export async function concernsOf(action: Action, workspace: Workspace, permissions: Permissions): Promise<Concern[]> {
   const { planning, approval } = permissions;
   const asksForAll = approval === "untrusted";
@@ -100,6 +107,7 @@ async function aboutCommand(
   );
   if (changes.length > 0) {
     const lacksSandbox = isConfined && (await workspace.confinement()).backend === "none";
+    if (lacksSandbox && isSealed(workspace)) return [SEALED];
     const instead =
       "Use the file tools, or tell the user to install a sandbox or to pass --sandbox danger-full-access.";
     if (lacksSandbox) concerns.push(...changes.map(({ key }) => asking(question, UNCONFINED, key, { instead })));
@@ -107,6 +115,7 @@ async function aboutCommand(
       concerns.push(...changes.map(({ key }) => asking(question, ASKS_FOR_ALL, key)));
   }
   if (escalate?.trim() && isConfined) {
+    if (isSealed(workspace)) return [SEALED];
     const instead =
       "Run it without `escalate` if it can work inside the sandbox; otherwise tell the user what it needs.";
     concerns.push(

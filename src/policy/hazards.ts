@@ -50,6 +50,8 @@ function removal({ parent, place }: Subject, targets: Word[], isRecursive: boole
   if (isRecursive) return ask("It deletes a folder and all that is in it.");
   if (kept.some(({ value }) => /(?:^|\/)\.git\/(?!.*\.lock$)/.test(value)))
     return ask("It deletes part of git's own records.");
+  if (kept.some(({ value }) => SECRET_FILE.test(value)))
+    return ask("It deletes a .env file, of which there is seldom a copy.");
   const isFed = /^(?:find|xargs|parallel|fd|fdfind)$/.test(parent?.program ?? "");
   const isListed = ({ value, raw }: Word): boolean => value.includes(UNKNOWN) && (isFed || /^(?:\$\(|`)/.test(raw));
   return kept.some((target) => sweeps(target) || isListed(target)) ? DELETES_MANY : undefined;
@@ -98,7 +100,8 @@ const CHECKS = byName<Check>({
     const options = readOptions(args);
     const isSweeping =
       options.has("R recursive") && options.operands.slice(1).some((target) => place(target) === "vital");
-    return isSweeping && deny("It changes who may use a whole system folder or home folder.");
+    if (isSweeping) return deny("It changes who may use a whole system folder or home folder.");
+    return options.operands.slice(1).map(place).map(overwrite).find(Boolean) && CHANGES_SYSTEM;
   },
   rsync({ args, place }) {
     const { given, operands, has } = readOptions(args);

@@ -20,12 +20,20 @@ export type Place =
 
 const SYSTEM_FOLDERS = names("bin boot dev etc lib lib32 lib64 libx32 proc sbin sys usr var system library windows");
 const SHARED_FOLDERS = names("opt srv mnt media run snap nix applications volumes private root home users");
+/** Where macOS keeps /etc and /var, and where WSL mounts Windows' drives. */
+const ALIAS_OF_ROOT = /^(?:private\/|mnt\/[a-z](?:\/|$))/;
+const VITAL = [
+  /^$|^(?=[^/]*$).*[*?[]/,
+  /^(?:home|users)\/[^/]+$/,
+  /^(?:boot|etc|lib\w*|usr|var|system|library|windows)\/(?!tmp$|www$)[^/.]+$/,
+  /^usr\/(?:lib\w*\/[^/.]+|local\/(?:bin|lib))$/,
+];
 const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|md\d|dm-|mapper\/|mem$|kmem$)|^\/proc\/sysrq-trigger$/;
 const SCRATCH = /^(?:\/private)?(?:\/var)?\/tmp\/[^/*?[\0]/;
 
 const WINDOWS_PATH = /^(?:[a-z]:(?:\/|$)|%\w+(?:\(x86\))?%|\$env:|\$home\b)/i;
 const WINDOWS_VITAL = [
-  /^(?:[a-z]:|%(?:system|home)drive%|\$env:(?:system|home)drive)?(?:\/(?:windows(?:\/[^/]+)?|users(?:\/[^/]+)?|program ?(?:files.*|data)?))?$/,
+  /^(?:[a-z]:|%(?:system|home)drive%|\$env:(?:system|home)drive)?(?:\/(?:windows(?:\/(?!temp).+)?|users(?:\/[^/]+)?|program ?(?:files.*|data)?))?$/,
   /^(?:%|\$env:)(?:systemroot|windir)%?(?:\/[^/]+)?$/,
   /^(?:%homedrive%)?(?:%|\$env:|\$)(?:userprofile|homepath|home|programfiles(?:\(x86\))?|programdata|(?:local)?appdata)%?$/,
 ];
@@ -71,15 +79,8 @@ function withoutWildcards(segments: string[]): string[] {
 }
 
 function isVital(segments: string[]): boolean {
-  const [top = "", second = ""] = segments;
-  if (segments.length <= 1)
-    return top === "" || SYSTEM_FOLDERS.has(top) || SHARED_FOLDERS.has(top) || /[*?[]/.test(top);
-  if (top === "private" || (top === "mnt" && second.length === 1))
-    return isVital(segments.slice(top === "mnt" ? 2 : 1)) && second !== "tmp";
-  if (segments.length > 2) return false;
-  return (
-    top === "home" || top === "users" || (SYSTEM_FOLDERS.has(top) && top !== "dev" && top !== "etc" && second !== "tmp")
-  );
+  const path = segments.join("/").replace(ALIAS_OF_ROOT, "");
+  return SYSTEM_FOLDERS.has(path) || SHARED_FOLDERS.has(path) || VITAL.some((pattern) => pattern.test(path));
 }
 
 function overlaps(path: string, root: string): boolean {

@@ -1,4 +1,4 @@
-import { isVitalOnWindows } from "./places.js";
+import { isEverything, isVitalOnWindows } from "./places.js";
 import { ask, byName, deny, type Hazard, type Part } from "./words.js";
 
 /** The arguments as Windows splits them, in lower case. */
@@ -12,11 +12,12 @@ function windowsArguments({ args }: Part): string[] {
 function removal(args: string[]): Hazard | undefined {
   const isRecursive = args.some((word) => /^\/\/?s$|^-r(?:ec\w*)?(?::\$true)?$/.test(word));
   const targets = args.filter((word) => !/^\/\/?[a-z](?::.*)?$|^-/.test(word));
-  if (!isRecursive) return undefined;
+  const sweeps = targets.some((target) => isEverything(target.split(/[\\/]/).at(-1) ?? ""));
+  if (!isRecursive && !sweeps) return undefined;
   const isVital = (target: string): boolean => /^~[\\/]?\*?$/.test(target) || isVitalOnWindows(target);
   if (targets.length === 0 || targets.some(isVital))
     return deny("It deletes a drive, a system folder or a home folder.");
-  return ask("It deletes a folder and all that is in it.");
+  return ask("It deletes all that is in a folder.");
 }
 
 function when(pattern: RegExp, hazard: Hazard): (args: string[]) => Hazard | undefined {
@@ -30,6 +31,7 @@ const HAZARDS = byName<(args: string[]) => Hazard | undefined>({
     args.some((word) => /^hk(?:lm|cu):/.test(word)) ? deny("It deletes from the registry.") : removal(args),
   format: when(/^$|(?:^| )[a-z]:/, ERASES),
   "diskpart format-volume clear-disk remove-partition initialize-disk": () => ERASES,
+  "powershell pwsh": when(/(?:^| )-(?:ec?|enc\w*) /, ask("It runs encoded text, which cannot be checked.")),
   cipher: when(/\/w/, ERASES),
   reg: (args) =>
     when(/^delete\b/, deny("It deletes from the registry."))(args) ??

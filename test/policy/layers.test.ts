@@ -143,6 +143,14 @@ test.each([
   expect(runs).toEqual(expected);
 });
 
+test("a read-only sub-agent is refused, not asked, where no sandbox would hold it", async () => {
+  const { dispatch, workspace } = await layers({ backend: "none" });
+  Object.assign(workspace, workspace.readOnly(), { confinement: workspace.confinement });
+  const kinds = [];
+  for (const effect of [exec("ls"), exec("make"), exec("ls", "Why not.")]) kinds.push(kindOf(await dispatch(effect)));
+  expect(kinds).toEqual(["ran", "refused", "refused"]);
+});
+
 test("a command that only reads is held to that", async () => {
   const { dispatch, runs } = await layers();
   await dispatch(exec("git status"));
@@ -208,6 +216,7 @@ describe("a command that the sandbox has probably blocked", () => {
     [{ result: offline, approval: "never" }, /--network/],
     [{ result: failed("touch: Read-only file system", 0), approval: "on-failure" }, /write only.*`escalate`/],
     [{ result: failed("Permission denied"), backend: "landlock" }, /write only/],
+    [{ result: failed("could not write .git/config: Device or resource busy") }, /write only/],
     [{ result: failed("Permission denied") }, /^Permission denied$/],
     [{ result: failed("1 test failed"), approval: "on-failure" }, /^1 test failed$/],
     [{ result: offline, network: true }, /invalid$/],

@@ -120,6 +120,18 @@ test("a request that changes nothing is passed over, and a new change ends redo"
   expect([await t.redo(), t.text("a")]).toEqual([undefined, "0"]);
 });
 
+test("a folder that a command closed to its owner is still taken back", async () => {
+  const t = tree({ "old/a": "0" });
+  const before = picture(t.root);
+  await t.command(1, () => {
+    for (const folder of ["old", "new"]) {
+      t.put(`${folder}/a`, "1");
+      fs.chmodSync(t.at(folder), 0o555);
+    }
+  });
+  expect([(await t.undo())?.skipped, picture(t.root)]).toEqual([[], before]);
+});
+
 test("work that throws is recorded too", async () => {
   const t = tree({ a: "0" });
   await expect(t.command(1, () => Promise.reject([t.remove("a"), new Error("Stopped")][1]))).rejects.toThrow("Stopped");

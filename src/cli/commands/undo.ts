@@ -3,6 +3,6 @@ import { rewind } from "../rewind.js";
 
 export const command: Command = {
   usage: ["undo"],
-  details: "Repeat it to go further back. Files that you have changed since are left alone, and so is .git.",
+  details: "Repeat it to go further back. Files that you have changed since are left alone, and commits stay.",
   run: (invocation) => rewind("undo", invocation),
 };

@@ -95,8 +95,8 @@ export function apply(
     if (before?.kind === "unsaved" && !before.stamp) return GAPS[before.gap];
     if (after && "hash" in after && !record.contentOf(after.hash) && !isSame(observe(file).state, after))
       return "its copy is missing or damaged";
-    // A folder whose mode the request changed may be closed to its owner.
-    if (before?.kind === "folder" && isFolder(after) && !vacate(file, before)) {
+    // A folder that the request made or changed may be closed to its owner.
+    if (before?.kind === "folder" && !vacate(file, before)) {
       chmodSync(file, before.mode | 0o700);
       opened.add(path);
     }
@@ -106,7 +106,7 @@ export function apply(
   each(innermostFirst, ({ path, before, after }, file) => {
     if (!before || (after && isFolder(before) === isFolder(after)) || isSame(observe(file).state, after))
       return undefined;
-    const problem = vacate(file, before);
+    const problem = opened.has(path) ? undefined : vacate(file, before);
     if (problem) return problem;
     if (isFolder(before)) rmdirSync(file);
     else {
@@ -118,7 +118,13 @@ export function apply(
   });
 
   each(outermostFirst, ({ path, before, after }, file) => {
-    if (!after || after.kind === "unsaved" || opened.has(path) || isSame(observe(file).state, after)) return undefined;
+    if (
+      !after ||
+      after.kind === "unsaved" ||
+      (isFolder(after) && opened.has(path)) ||
+      isSame(observe(file).state, after)
+    )
+      return undefined;
     const problem = vacate(file, cleared.has(path) ? undefined : before);
     if (problem) return problem;
     mkdirSync(after.kind === "folder" ? file : dirname(file), { recursive: true });

@@ -18,7 +18,7 @@ export interface TreeWatcher {
   recover(): Promise<void>;
 }
 
-const HEARTBEAT_MS = 200;
+const HEARTBEAT_MS = 100;
 const MOST_BASELINES = 8;
 
 /** Each running command needs a baseline to itself, so sessions side by side in one project use one each. */
