@@ -47,7 +47,7 @@ export async function runInWorktree(
   options: AppOptions,
   { prompt, attempts }: { prompt: string; attempts: number },
   perform: (app: App) => Promise<Outcome>,
-): Promise<Outcome> {
+): Promise<Outcome & { branch?: string; worktree?: string }> {
   const { host, signal } = options;
   // An attempt that changes nothing must not win by default.
   const settings = attempts > 1 ? { ...options.settings, alwaysVerify: true } : options.settings;
@@ -68,7 +68,8 @@ export async function runInWorktree(
       host.notify(whereIs(attempt));
       const { outcome } = attempt;
       const worthAnother = outcome.status === "incomplete" || (outcome.status === "failed" && !isModelLost(outcome));
-      if (!worthAnother || number >= attempts) return outcome;
+      if (!worthAnother || number >= attempts)
+        return { ...outcome, branch: attempt.worktree?.branch, worktree: attempt.worktree?.folder };
     }
   } finally {
     if (!options.model) await model.close?.();

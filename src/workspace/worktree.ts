@@ -187,7 +187,7 @@ export async function setBranchAside(
   const worktree = (await listWorktrees(repository)).find((listed) => listed.branch === branch);
   if (worktree && (dirname(worktree.folder) !== home || isInUse(worktree))) {
     throw new CinchError("locked", `The branch ${branch} is in use in ${worktree.folder}.`, {
-      fix: "Wait for the run there, or switch that checkout to another branch.",
+      fix: "Wait for the run there. If none is running, switch that checkout to another branch.",
     });
   }
   if (!worktree && (await isAncestor(repository, tip, start))) {
@@ -208,6 +208,7 @@ export async function removeMergedWorktrees(repository: Repository, home: string
   for (const worktree of merged ? await listWorktrees(repository) : []) {
     const reference = `refs/heads/${worktree.branch}`;
     if (dirname(worktree.folder) !== home || worktree.lock !== undefined || !references.has(reference)) continue;
+    if (worktree.folder === repository.root) continue;
     const tree = await repository.git(["rev-parse", `${reference}^{tree}`]);
     const now = existsSync(worktree.folder) ? await snapshot(worktree, reference, []).catch(() => undefined) : tree;
     if (now === tree) await removeWorktree(worktree);

@@ -54,6 +54,14 @@ test("removes a worktree only once its work is merged and it holds nothing more"
   expect([p.worktrees(), existsSync(folder as string)]).toEqual([[], false]);
 });
 
+test("--json names the branch, and a run started in its worktree leaves that in place", async () => {
+  const p = gitProject();
+  const { stdout } = await p.play([bash("touch a")], [...RUN, "--json"]);
+  const { branch, worktree } = JSON.parse(stdout.trim().split("\n").at(-1) as string);
+  expect((await p.play([], [...RUN, "-C", worktree])).code).toBe(0);
+  expect([p.branches(), p.worktrees()]).toEqual([[branch], [worktree]]);
+});
+
 test("brings ignored paths along as copies, and runs the set-up confined", async () => {
   const p = gitProject({ ".gitignore": "deps/\nready\n" });
   p.put("deps/lib.txt", "library\n");
