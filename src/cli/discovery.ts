@@ -51,10 +51,11 @@ export async function discover(
   const earlier = recall(host).choices.find((choice) => choice.question === question);
   const recalled = earlier && (await reopen(earlier, search));
   if (recalled && !(recalled instanceof CinchError)) return recalled;
-  if (recalled && named.length === 0)
-    host.notify(`${earlier?.model ?? "The last model"} is not available. ${explain(recalled)}`);
 
-  const pick = named.length > 0 ? await pickAmongNamed(search) : await pickAnywhere(search);
+  const pick = await (named.length > 0 ? pickAmongNamed(search) : pickAnywhere(search)).catch((error: unknown) => {
+    throw recalled?.code === "unreachable" && !signal.aborted ? recalled : error;
+  });
+  if (recalled) host.notify(`${earlier?.model} is not available. ${explain(recalled)}`);
   const chosen = await (pick ? openServed(pick.provider, pick.name, settings) : openEmbedded(settings, host, signal));
   host.notify(
     `Using ${chosen.model.id} on ${pick ? `${pick.provider.name} at ${pick.provider.address}` : "the embedded engine"}. ${HOW_TO_CHANGE}`,
@@ -151,12 +152,13 @@ async function pickAnywhere(search: Search): Promise<Found | undefined> {
 }
 
 /** A key that is lying in the environment is no agreement to send code. A flag or a setting is. */
-async function mayUse(provider: Provider, { settings, host }: Search): Promise<boolean> {
+async function mayUse(provider: Provider, { settings, host, named }: Search): Promise<boolean> {
   const { address } = provider;
   if (provider.isLocal || provider.protocol === "ollama" || settings.provider || settings.baseUrl) return true;
   if (recall(host).agreed.includes(address)) return true;
-  if (!settings.yes && !(await host.confirm?.(`Use ${address}? Your requests and code will be sent there.`)))
-    return false;
+  // Where the embedded engine is the other choice, --yes is meant for its download.
+  const isAgreed = settings.yes && named.length > 0;
+  if (!isAgreed && !(await host.confirm?.(`Use ${address}? Your requests and code will be sent there.`))) return false;
   await remember(host, { agreed: address });
   return true;
 }

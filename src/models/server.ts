@@ -50,7 +50,6 @@ const MAX_REFUSAL = 1024 * 1024;
 const MIN_SECRET = 8;
 const WRONG_ADDRESS = "Check the address: it ends in /v1 for the OpenAI protocols, and is the root for the others.";
 const FIXES: Partial<Record<ErrorCode, string>> = {
-  unreachable: "Start the server, or check the address and the network.",
   auth: "Check the API key.",
   quota: "Add credit to the account, or choose another provider.",
   model_not_found: "`cinch models` lists the names that work.",
@@ -61,7 +60,8 @@ export function connect(options: ServerOptions, defaults: ServerDefaults): Serve
   const url = webAddress(options.baseUrl ?? defaults.baseUrl);
   const address = shown(url);
   const apiKey = options.apiKey?.trim() || undefined;
-  const fixes = { ...FIXES, ...defaults.fixes, ...options.fixes };
+  const unreachable = isLocal(url) ? "Start the server, or check the address." : "Check the network and the address.";
+  const fixes = { unreachable, ...FIXES, ...defaults.fixes, ...options.fixes };
   const given = { "content-type": "application/json", ...(defaults.headers ?? bearer)(apiKey), ...options.headers };
   const headers = Object.fromEntries(
     Object.entries(given).flatMap(([name, value]) => (value ? [[name.toLowerCase(), value]] : [])),

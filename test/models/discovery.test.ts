@@ -81,8 +81,8 @@ describe("with nothing configured", () => {
     expect(await (await machine({}, KEYS, answer)).start()).toBe("embedded built-in");
   });
 
-  test("takes --yes for an answer", async () => {
-    expect(await (await machine({}, { OPENAI_API_KEY: "key" })).start({ yes: true })).toMatch(/^openai gpt/);
+  test("does not take --yes, which agrees to a download, for leave to send code", async () => {
+    expect(await (await machine({}, { OPENAI_API_KEY: "key" })).start({ yes: true })).toBe("embedded built-in");
   });
 });
 
@@ -143,6 +143,7 @@ describe("with a server in the environment", () => {
   test("a hosted one still needs agreement", async () => {
     const { start } = await machine({}, { OPENAI_BASE_URL: "https://hosted.invalid/v1" });
     await expect(start({ model: "m" })).rejects.toMatchObject({ code: "usage", fix: expect.stringContaining("--yes") });
+    expect(await start({ model: "m", yes: true })).toBe("openai-chat m");
   });
 });
 
