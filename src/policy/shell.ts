@@ -27,6 +27,8 @@ interface Scope {
   readonly variables: Variables;
   /** Where the text in each variable came from. */
   readonly origins: Map<string, Origin | undefined>;
+  /** How much more text may be expanded, since variables and `eval` can multiply it. */
+  readonly budget: { characters: number };
   readonly depth: number;
   /** The wrapper that runs this, and the variables that it sets. */
   readonly parent?: Part;
@@ -38,6 +40,7 @@ interface Scope {
 }
 
 const LONGEST_COMMAND = 1_000_000;
+const COST_OF_A_WORD = 16;
 const MOST_DEEDS = 5000;
 const DEEPEST_WRAPPING = 16;
 const TOO_INTRICATE = ask("It is too long or too deeply nested to be checked.");
@@ -63,6 +66,7 @@ export function deedsOf(command: string, cwd: string): Deed[] {
     deeds: [],
     variables: new Map(),
     origins: new Map(),
+    budget: { characters: LONGEST_COMMAND },
     depth: 0,
     assignments: [],
     shell: { cwd },
@@ -147,9 +151,16 @@ function isUnclear(node: SyntaxNode): boolean {
   }
 }
 
-function remember({ variables }: Scope, name: string, words: readonly SyntaxWord[]): void {
-  const values = words.flatMap((word) => valuesOf(expand(word, variables, false)));
-  assign(variables, name, values.length > 0 ? values : [UNKNOWN]);
+function expanded(word: SyntaxWord, { variables, budget }: Scope, splits = true): Word[] {
+  const words = expand(word, variables, splits);
+  for (const { value } of words) budget.characters -= value.length + COST_OF_A_WORD;
+  if (budget.characters < 0) throw new RangeError(TOO_INTRICATE.reason);
+  return words;
+}
+
+function remember(scope: Scope, name: string, words: readonly SyntaxWord[]): void {
+  const values = words.flatMap((word) => valuesOf(expanded(word, scope, false)));
+  assign(scope.variables, name, values.length > 0 ? values : [UNKNOWN]);
 }
 
 function partsSince({ deeds }: Scope, start: number): Part[] {
@@ -180,7 +191,7 @@ function outputOf({ program, args, input }: Part): string | undefined {
 
 function visitRedirect({ operator, target }: Redirection & { type: "Redirect" }, scope: Scope): void {
   if (!target || (operator.endsWith("&") && /^(?:\d+-?|-)$/.test(target.text))) return;
-  for (const word of expand(target, scope.variables, false)) {
+  for (const word of expanded(target, scope, false)) {
     scope.deeds.push({ kind: "redirect", writes: operator.includes(">"), target: word, cwd: scope.shell.cwd });
   }
 }
@@ -199,7 +210,7 @@ function visitCommand(node: Command, scope: Scope): void {
     visit(word, scope);
     if (word.type === "Assignment") return [{ value: word.text, raw: word.text, known: !/[$`]/.test(word.text) }];
     const origin = originSince(scope, start) ?? scope.origins.get(/^"?\$\{?(\w+)/.exec(word.text)?.[1] ?? "");
-    return expand(word, scope.variables).map((field) => ({ ...field, origin }));
+    return expanded(word, scope).map((field) => ({ ...field, origin }));
   });
   for (const redirect of node.redirects) {
     const start = scope.deeds.length;

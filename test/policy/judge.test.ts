@@ -45,9 +45,10 @@ test("what is too intricate to check is asked about", () => {
     `${"$(".repeat(2000)}ls${")".repeat(2000)}`,
     `${"env ".repeat(50)}ls`,
     "ls;".repeat(6000),
+    `x=a;${"x=$x$x;".repeat(3000)}`,
     `echo ${"x".repeat(1_000_001)}`,
   ];
-  expect(commands.map((command) => judgeCommand(command).decision)).toEqual(["ask", "ask", "ask", "ask"]);
+  expect(commands.map((command) => judgeCommand(command).decision)).toEqual(commands.map(() => "ask"));
 });
 
 test("tells when git changes its repository", () => {
