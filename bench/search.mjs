@@ -19,16 +19,18 @@ const store = vectorStore({ id: "random", embed: async (texts) => texts.map(rand
 for (let index = 0; index < VECTORS; index++) await store.addText(String(index));
 
 const times = [];
+const before = process.cpuUsage();
 for (let index = 0; index < QUERIES; index++) {
   const start = performance.now();
   await store.query("question", 5);
   times.push(performance.now() - start);
 }
+const { user, system } = process.cpuUsage(before);
 const first = times[0];
 times.sort((a, b) => a - b);
 const median = times[QUERIES >> 1];
 const shown = (ms) => `${ms.toFixed(1)} ms`;
 console.log(
-  `Query over ${VECTORS} × ${DIMENSIONS}: median ${shown(median)}, best ${shown(times[0])}, first ${shown(first)} (budget ${BUDGET_MS} ms)`,
+  `Query over ${VECTORS} × ${DIMENSIONS}: median ${shown(median)}, best ${shown(times[0])}, first ${shown(first)}, processor time ${shown((user + system) / 1000 / QUERIES)} (budget ${BUDGET_MS} ms)`,
 );
 process.exitCode = median <= BUDGET_MS ? 0 : 1;
