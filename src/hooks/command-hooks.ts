@@ -1,0 +1,126 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { HookSettings } from "../config/settings.js";
+import { explain } from "../core/errors.js";
+import type { Outcome } from "../core/outcome.js";
+import { headAndTail, oneLine } from "../core/text.js";
+import type { ToolResult } from "../core/tool.js";
+import type { Workspace } from "../core/workspace.js";
+import type { ComingCall } from "../dispatch/hooks.js";
+import { underlyingCall } from "../mcp/names.js";
+
+const DEFAULT_SECONDS = 30;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LONGEST_FEEDBACK = 4000;
+
+export interface CommandHooks {
+  beforeTool(call: ComingCall, signal: AbortSignal): Promise<{ deny: string } | undefined>;
+  afterTool(call: ComingCall, result: ToolResult, signal: AbortSignal): Promise<ToolResult | undefined>;
+  runEnded(outcome: Outcome, sessionId: string): Promise<void>;
+}
+
+interface Report {
+  passed: boolean;
+  /** Names the hook, and says how it ended and what it printed. Empty when it passed in silence. */
+  text: string;
+}
+
+/** Hooks mostly run a project's scripts, which the agent can edit, so they are confined as its own commands are. */
+export function commandHooks(
+  all: readonly HookSettings[],
+  workspace: Workspace,
+  notify: (text: string) => void,
+): CommandHooks {
+  const matching = (event: HookSettings["event"], tool?: string): HookSettings[] =>
+    all.filter(
+      (hook) => hook.event === event && (!tool || (hook.tools?.some((pattern) => fits(tool, pattern)) ?? true)),
+    );
+  const absolute = (paths: readonly string[]): string[] => paths.map((path) => resolve(workspace.cwd, path));
+  const about = ({ name, arguments: given, effects }: ComingCall): object => ({
+    tool: name,
+    arguments: given,
+    effects,
+  });
+
+  return {
+    async beforeTool(made, signal) {
+      const call = underlyingCall(made);
+      const paths = absolute(call.effects.flatMap((effect) => ("path" in effect ? effect.path : [])));
+      for (const hook of matching("before_tool", call.name)) {
+        const { passed, text } = await runHook(hook, about(call), paths, workspace, signal);
+        if (!passed) return { deny: text };
+      }
+      return undefined;
+    },
+    async afterTool(made, result, signal) {
+      if (result.isError) return undefined;
+      const call = underlyingCall(made);
+      const { content, changed = [] } = result;
+      const feedback: string[] = [];
+      for (const hook of matching("after_tool", call.name)) {
+        const input = { ...about(call), result: content, changed };
+        const { passed, text } = await runHook(hook, input, absolute(changed).filter(existsSync), workspace, signal);
+        if (text) feedback.push(text);
+        if (!passed && !signal.aborted) notify(oneLine(text, 200));
+      }
+      return { ...result, content: [content, ...feedback].join("\n") };
+    },
+    async runEnded(outcome, sessionId) {
+      for (const hook of matching("run_end")) {
+        const paths = absolute(outcome.changed).filter(existsSync);
+        const { text } = await runHook(hook, { sessionId, outcome }, paths, workspace);
+        if (text) notify(text);
+      }
+    },
+  };
+}
+
+function fits(tool: string, pattern: string): boolean {
+  const [name, wanted] = [tool.toLowerCase(), pattern.toLowerCase()];
+  return wanted.endsWith("*") ? name.startsWith(wanted.slice(0, -1)) : name === wanted;
+}
+
+async function runHook(
+  { event, command, timeoutSec = DEFAULT_SECONDS, sandbox = true }: HookSettings & { sandbox?: boolean },
+  input: object,
+  paths: readonly string[],
+  workspace: Workspace,
+  signal?: AbortSignal,
+): Promise<Report> {
+  const subject = `The hook "${oneLine(command, 60)}"`;
+  try {
+    const file = await workspace.keep(`${JSON.stringify({ event, cwd: workspace.cwd, ...input })}\n`);
+    const {
+      status,
+      exitCode,
+      output,
+      warnings = [],
+    } = await (sandbox ? workspace : workspace.granting("everything")).exec(
+      scriptFor(command, file, paths, workspace),
+      { signal, timeoutMs: Math.min(timeoutSec * 1000, LONGEST_TIMER_MS) },
+    );
+    const passed = exitCode === 0;
+    const said = headAndTail([output, ...warnings].join("\n").trim(), LONGEST_FEEDBACK);
+    const endings: Record<string, string> = {
+      "timed-out": `was ended after ${timeoutSec} s`,
+      cancelled: "was cancelled",
+    };
+    const ending = endings[status] ?? (passed ? "said" : `exited with code ${exitCode}`);
+    return {
+      passed: passed && !endings[status],
+      text: passed && !said ? "" : `${subject} ${ending}${said ? `:\n${said}` : "."}`,
+    };
+  } catch (error) {
+    return { passed: false, text: `${subject} did not run. ${explain(error)}` };
+  }
+}
+
+/** The command, in the project's root, with the file as its standard input and the paths as its arguments. */
+function scriptFor(command: string, input: string, paths: readonly string[], { shell, root }: Workspace): string {
+  if (shell === "powershell") {
+    const literal = (text: string): string => `'${text.replace(/['‘-‛]/g, "$&$&")}'`;
+    return `Set-Location -LiteralPath ${literal(root)}; Get-Content -Raw -LiteralPath ${literal(input)} | ${command}`;
+  }
+  const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+  return `cd ${quoted(root)} || exit; exec <${quoted(input)}; set -- ${paths.map(quoted).join(" ")}; ${command}`;
+}
