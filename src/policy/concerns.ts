@@ -44,7 +44,7 @@ export async function concernsOf(action: Action, workspace: Workspace, permissio
   function aboutPath(operation: "read" | "write", path: string): Concern[] {
     if (planning && operation === "write") return [PLANNING];
     const { decision, reason } = workspace.access(operation, path);
-    if (decision === "deny") return [denial(reason)];
+    if (decision === "deny" || (decision === "ask" && isSealed(workspace))) return [denial(reason)];
     if (decision === "allow" && (operation === "read" || !asksForAll)) return [];
     const question = `${operation === "read" ? "Read" : "Change"} ${path}?`;
     const key = `${operation} ${workspace.resolve(path)}`;
