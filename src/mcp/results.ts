@@ -6,10 +6,7 @@ import type { ToolResult } from "../core/tool.js";
 const SHOWABLE = /^image\/(png|jpeg|gif|webp)$/;
 const LARGEST_IMAGE = 5 * 1024 * 1024;
 
-export function toResult(
-  { content = [], structuredContent, isError }: CallToolResult,
-  seesImages: boolean,
-): ToolResult {
+export function toResult({ content = [], structuredContent, isError }: CallToolResult): ToolResult {
   const images: Image[] = [];
   const describe = (block: ContentBlock): string => {
     switch (block.type) {
@@ -20,7 +17,7 @@ export function toResult(
       case "resource":
         return "text" in block.resource ? block.resource.text : `[${block.resource.uri}: binary, not shown]`;
       default:
-        if (!seesImages || !SHOWABLE.test(block.mimeType) || block.data.length > LARGEST_IMAGE)
+        if (!SHOWABLE.test(block.mimeType) || block.data.length > LARGEST_IMAGE)
           return `[${block.mimeType}, not shown]`;
         images.push({ mediaType: block.mimeType, data: block.data });
         return `[${block.mimeType}]`;

@@ -36,7 +36,7 @@ export function toolsOf(servers: readonly Server[], model: Model, only?: readonl
         async run(input, context) {
           const mayOnlyRead = context.workspace.access("write", context.workspace.root).decision === "deny";
           if (mayOnlyRead && !annotations?.readOnlyHint) return failure("Refused. This agent may only read.");
-          return toResult(await server.call(own, input, context), model.traits?.vision ?? true);
+          return toResult(await server.call(own, input, context));
         },
       };
       return { server: server.name, tool, shown: { name, description, parameters }, check };

@@ -21,7 +21,8 @@ export interface Definition {
 }
 
 export interface Skill extends Definition {
-  folder: string;
+  /** Set when it has other files. */
+  folder?: string;
   /** Only the user may load it. */
   isManual: boolean;
 }
@@ -41,7 +42,7 @@ export function readSkills(sources: readonly Source[], warn: (text: string) => v
       name: String(name ?? basename(dirname(file))),
       description,
       body,
-      folder: dirname(file),
+      folder: readdirSync(dirname(file)).length > 1 ? dirname(file) : undefined,
       isManual: /^(true|yes)$/i.test(String(fields["disable-model-invocation"])),
     };
   });

@@ -1,11 +1,10 @@
-import { readdirSync } from "node:fs";
 import { oneLine } from "../core/text.js";
 import { failure, type Tool } from "../core/tool.js";
 import type { Skill } from "./definitions.js";
 
 /** The skill's instructions, with where to find the files that they name. */
 export function instructionsOf({ folder, body }: Skill): string {
-  return readdirSync(folder).length > 1 ? `${body}\n\nThe files of this skill are in ${folder}` : body;
+  return folder ? `${body}\n\nThe files of this skill are in ${folder}` : body;
 }
 
 /** Its description is the catalogue, at one line a skill. */

@@ -1,0 +1,212 @@
+import {
+  type AgentContext,
+  type ContentBlock,
+  type McpServer,
+  methods,
+  type PermissionOption,
+  type SessionModeState,
+  type SessionUpdate,
+  type StopReason,
+} from "@agentclientprotocol/sdk";
+import { openApp } from "../cli/app.js";
+import type { App } from "../cli/app-types.js";
+import { settingsFrom } from "../cli/flags.js";
+import type { Command, Host, Invocation } from "../cli/host.js";
+import { loadSettings } from "../cli/load-settings.js";
+import { hostIn } from "../cli/process-host.js";
+import { describeAsk, describeOutcome } from "../cli/progress.js";
+import { asAnswer } from "../cli/typed-answer.js";
+import { CinchError } from "../core/errors.js";
+import type { Limit, Outcome } from "../core/outcome.js";
+import type { Ask } from "../core/tool.js";
+import { overlayServers, type ServerTable } from "../mcp/config.js";
+import { untilAborted } from "../session/drive.js";
+import { toContent, toRequest, verbatim } from "./content.js";
+import { remark, says, toolCallId, translator } from "./updates.js";
+
+const MODES = [
+  { id: "default", name: "Default", description: "Work inside the sandbox, and ask about anything risky" },
+  { id: "review", name: "Review", description: "Ask before every change" },
+  { id: "plan", name: "Plan", description: "Only read, and propose a plan" },
+];
+
+const CHOICES: Record<string, Omit<PermissionOption, "optionId">> = {
+  yes: { name: "Allow", kind: "allow_once" },
+  network: { name: "Allow the network only", kind: "allow_once" },
+  always: { name: "Always allow", kind: "allow_always" },
+  no: { name: "Reject", kind: "reject_once" },
+};
+
+const LIMIT_REASONS: Partial<Record<Limit, StopReason>> = { maxTokens: "max_tokens", maxTurns: "max_turn_requests" };
+
+export interface Opening {
+  cwd: string;
+  mcpServers?: McpServer[];
+  sessionId?: string;
+}
+
+/** One of the editor's sessions. */
+export interface Conversation {
+  readonly id: string;
+  modes(): SessionModeState;
+  setMode(id: string): Promise<void>;
+  replay(): Promise<void>;
+  offerCommands(): Promise<void>;
+  prompt(blocks: ContentBlock[], signal: AbortSignal): Promise<StopReason>;
+  cancel(): void;
+  close(): Promise<void>;
+}
+
+/** Each session has its own folder, and so its own settings and trust. */
+async function openIn(
+  opening: Opening,
+  { host: base, flags, signal }: Invocation,
+  command: Command,
+  notify: Host["notify"],
+): Promise<App> {
+  const host = { ...hostIn(base, opening.cwd), notify, confirm: undefined };
+  const trust = { granted: flags.trust === true, otherwise: "warn" as const };
+  const { settings, trusted } = await loadSettings(host, settingsFrom(flags, command, base.cwd), trust);
+  settings.approval ??= "on-request";
+  if (opening.mcpServers?.length)
+    settings.mcpServers = overlayServers(toTable(opening.mcpServers), settings.mcpServers);
+  return openApp({ host, settings, trusted, resume: opening.sessionId, signal });
+}
+
+function toTable(servers: McpServer[]): ServerTable {
+  const table = (pairs: { name: string; value: string }[]): Record<string, string> =>
+    Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
+  return Object.fromEntries(
+    servers.map((server) => [
+      server.name,
+      "url" in server
+        ? { url: server.url, headers: table(server.headers) }
+        : { command: server.command, args: server.args, env: table(server.env) },
+    ]),
+  );
+}
+
+export async function openConversation(
+  opening: Opening,
+  editor: AgentContext,
+  invocation: Invocation,
+  command: Command,
+): Promise<Conversation> {
+  let running: AbortController | undefined;
+  /** An editor shows messages only during a turn, so these wait for the next. */
+  const notices: string[] = [];
+  const app = await openIn(opening, invocation, command, (text) => {
+    invocation.host.notify(text);
+    if (running) send(remark(text));
+    else notices.push(text);
+  });
+  const { id: sessionId } = app.session;
+  const { cwd } = app.host;
+  const { approval } = app.settings;
+  const translate = translator(cwd);
+  let mode = "default";
+  let sent = Promise.resolve();
+  /** The call that each question is about. A sub-agent's is heard first, and is the one meant. */
+  const askers = new Map<string, string>();
+
+  function send(...updates: SessionUpdate[]): void {
+    // The connection writes in order. When it is gone, the server closes every session.
+    for (const update of updates)
+      sent = editor.notify(methods.client.session.update, { sessionId, update }).catch(() => {});
+  }
+
+  app.subscribe((event) => {
+    send(...translate(event));
+    if (event.type !== "ask") return;
+    const inner = event.ask.id.slice(event.callId.length + 1);
+    askers.set(event.ask.id, askers.get(inner) ?? toolCallId(event, event.callId));
+    askers.delete(inner);
+  });
+
+  async function permission({ id, question, reason, view, options = ["yes", "no"] }: Ask): Promise<string | undefined> {
+    const content = [...verbatim([question, reason].join(" ")), ...(view ? toContent(view, cwd) : [])];
+    const { outcome } = await editor.request(methods.client.session.requestPermission, {
+      sessionId,
+      toolCall: { toolCallId: askers.get(id) ?? id, status: "pending", content },
+      options: options.flatMap((optionId) => (CHOICES[optionId] ? { optionId, ...CHOICES[optionId] } : [])),
+    });
+    return outcome.outcome === "selected" ? outcome.optionId : undefined;
+  }
+
+  async function turn(blocks: ContentBlock[], signal: AbortSignal): Promise<Outcome> {
+    const { session } = app;
+    const { text, images } = toRequest(blocks, cwd);
+    const question = session.asks[0]?.kind === "question" ? session.asks[0] : undefined;
+    let outcome = await (question
+      ? session.answer(question.id, asAnswer(text, question), { signal })
+      : session.send(await app.extensions.expand(text), { signal, ...(images.length > 0 && { images }) }));
+    while (outcome.status === "suspended" && outcome.asks[0]?.kind === "approval") {
+      const [ask] = outcome.asks;
+      const answer = await untilAborted(
+        permission(ask).catch(() => "no"),
+        signal,
+      );
+      // Without an answer the run is cancelled, which gives its open calls their results.
+      outcome = await (answer === undefined
+        ? session.resume({ signal: AbortSignal.abort() })
+        : session.answer(ask.id, answer, { signal }));
+    }
+    return outcome;
+  }
+
+  function conclude(outcome: Outcome): StopReason {
+    if (outcome.status === "failed") throw outcome.error;
+    if (outcome.status === "cancelled") return "cancelled";
+    // The protocol has no form for a question in words, so it ends the turn and the next message answers it.
+    if (outcome.status === "suspended") send(says(`\n\n${describeAsk(outcome.asks[0] as Ask)}`));
+    if (outcome.status !== "incomplete") return "end_turn";
+    send(remark(describeOutcome(outcome)));
+    return LIMIT_REASONS[outcome.limit] ?? "end_turn";
+  }
+
+  return {
+    id: sessionId,
+    modes: () => ({ currentModeId: mode, availableModes: MODES }),
+    async setMode(wanted) {
+      if (!MODES.some(({ id }) => id === wanted)) throw new CinchError("usage", `There is no mode "${wanted}".`);
+      mode = wanted;
+      app.planning = wanted === "plan";
+      await app.change({ approval: wanted === "review" ? "untrusted" : approval });
+    },
+    async replay() {
+      const stored = translator(cwd);
+      for (const event of app.session.history()) {
+        send(...(event.type === "request" ? [says(event.text, "user_message_chunk")] : stored(event)));
+      }
+      const [ask] = app.session.asks;
+      if (ask?.kind === "question") send(says(`\n\n${describeAsk(ask)}`));
+      await sent;
+    },
+    async offerCommands() {
+      await app.extensions.loaded;
+      const availableCommands = app.extensions
+        .commands()
+        .map(({ name, description }) => ({ name, description, input: { hint: "arguments" } }));
+      if (availableCommands.length > 0) send({ sessionUpdate: "available_commands_update", availableCommands });
+    },
+    async prompt(blocks, signal) {
+      if (running) throw new CinchError("usage", "The session is still working on its last prompt.");
+      running = new AbortController();
+      try {
+        send(...notices.splice(0).map(remark));
+        const reason = conclude(await turn(blocks, AbortSignal.any([running.signal, signal])));
+        const { used, window } = app.session.context();
+        send({ sessionUpdate: "usage_update", used, size: window });
+        return running.signal.aborted ? "cancelled" : reason;
+      } finally {
+        running = undefined;
+        await sent;
+      }
+    },
+    cancel: () => running?.abort(),
+    close() {
+      running?.abort();
+      return app.close();
+    },
+  };
+}

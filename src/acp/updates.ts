@@ -1,0 +1,138 @@
+import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
+import type { SessionUpdate, ToolKind } from "@agentclientprotocol/sdk";
+import type { ToolCall } from "../core/messages.js";
+import { oneLine } from "../core/text.js";
+import type { Effect } from "../core/tool.js";
+import type { SessionEvent } from "../session/types.js";
+import { toContent, verbatim } from "./content.js";
+
+const TITLE_WIDTH = 120;
+const LIVE_OUTPUT = 2000;
+
+/** The first that a call has decides. */
+const KINDS: [Effect["kind"], ToolKind][] = [
+  ["write", "edit"],
+  ["exec", "execute"],
+  ["net", "fetch"],
+  ["read", "read"],
+  ["agent", "think"],
+];
+
+export function says(
+  text: string,
+  sessionUpdate: `${"user_message" | "agent_message" | "agent_thought"}_chunk` = "agent_message_chunk",
+): SessionUpdate {
+  return { sessionUpdate, content: { type: "text", text } };
+}
+
+/** Cinch's own words, set apart from the model's. */
+export function remark(text: string): SessionUpdate {
+  return says(`\n\n${text.replace(/^/gm, "> ")}\n\n`);
+}
+
+/** A sub-agent's calls share the editor's list with its parent's. */
+export function toolCallId({ via = [] }: SessionEvent, callId: string): string {
+  return [...via.map((step) => step.callId), callId].join("/");
+}
+
+/** Turns one session's events, live or stored, into what an editor shows. */
+export function translator(cwd: string): (event: SessionEvent) => SessionUpdate[] {
+  const streamed = new Set<string>();
+  const output = new Map<string, string>();
+  let isSummary = false;
+  let check: string | undefined;
+
+  const titled = ({ via = [] }: SessionEvent, title: string): string =>
+    oneLine([...via.map(({ agent }) => `${agent}:`), title].join(" "), TITLE_WIDTH);
+
+  function announce(event: SessionEvent, { id, name, arguments: rawInput }: ToolCall): SessionUpdate {
+    const subject = Object.values(rawInput).find((value) => typeof value === "string") ?? "";
+    const title = titled(event, `${name} ${subject}`);
+    return { sessionUpdate: "tool_call", toolCallId: toolCallId(event, id), title, status: "pending", rawInput };
+  }
+
+  function beginCheck(event: SessionEvent, name: string): SessionUpdate {
+    check = randomUUID();
+    const title = titled(event, `check ${name}`);
+    return { sessionUpdate: "tool_call", toolCallId: check, title, kind: "execute", status: "in_progress" };
+  }
+
+  function endCheck(passed: boolean, printed: string): SessionUpdate[] {
+    const id = check;
+    check = undefined;
+    const status = passed ? "completed" : "failed";
+    return id ? [{ sessionUpdate: "tool_call_update", toolCallId: id, status, content: verbatim(printed) }] : [];
+  }
+
+  return (event) => {
+    switch (event.type) {
+      case "waiting":
+        if (event.via) return [];
+        streamed.clear();
+        isSummary = event.purpose === "summary";
+        return [];
+      case "delta":
+        if (event.via || isSummary) return [];
+        streamed.add(event.channel);
+        return [says(event.text, event.channel === "text" ? "agent_message_chunk" : "agent_thought_chunk")];
+      case "retry":
+        if (!event.via) streamed.clear();
+        return [remark(`${event.reason} Trying again.`)];
+      case "reply": {
+        const { text, reasoning, calls } = event.message;
+        const announced = calls.map((call) => announce(event, call));
+        if (event.via) return announced;
+        return [
+          ...(reasoning && !streamed.has("reasoning") ? [says(reasoning, "agent_thought_chunk")] : []),
+          ...(text && !streamed.has("text") ? [says(text)] : []),
+          ...announced,
+        ];
+      }
+      case "call":
+        return [
+          {
+            sessionUpdate: "tool_call_update",
+            toolCallId: toolCallId(event, event.callId),
+            ...(event.title && { title: titled(event, `${event.name} ${event.title}`) }),
+            status: "in_progress",
+            kind: KINDS.find(([kind]) => event.effects.some((effect) => effect.kind === kind))?.[1] ?? "other",
+            locations: event.effects.flatMap((effect) => ("path" in effect ? { path: resolve(cwd, effect.path) } : [])),
+          },
+        ];
+      case "progress": {
+        const id = toolCallId(event, event.callId);
+        const latest = ((output.get(id) ?? "") + event.text).slice(-LIVE_OUTPUT);
+        output.set(id, latest);
+        return [{ sessionUpdate: "tool_call_update", toolCallId: id, content: verbatim(latest) }];
+      }
+      case "result": {
+        const { view, isError } = event;
+        const id = toolCallId(event, event.callId);
+        output.delete(id);
+        const content = view ? toContent(view, cwd) : verbatim(event.content);
+        const status = isError ? "failed" : "completed";
+        const ended: SessionUpdate = { sessionUpdate: "tool_call_update", toolCallId: id, status, content };
+        if (view?.kind !== "checklist" || event.via) return [ended];
+        const entries = view.todos.map((todo) => ({
+          content: todo.text,
+          status: todo.status,
+          priority: "medium" as const,
+        }));
+        return [ended, { sessionUpdate: "plan", entries }];
+      }
+      case "checking":
+        return [beginCheck(event, event.name)];
+      case "check":
+        return [...(check ? [] : [beginCheck(event, event.name)]), ...endCheck(event.passed, event.output)];
+      case "outcome":
+        return endCheck(false, "");
+      case "compaction":
+        return event.via ? [] : [remark("The conversation was shortened to fit the model's window.")];
+      case "notice":
+        return [remark(event.text)];
+      default:
+        return [];
+    }
+  };
+}
