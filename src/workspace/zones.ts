@@ -146,7 +146,7 @@ export function enclosingFolders(path: string, outer: string): string[] {
   return parent.length > outer.length && parent !== path ? [...enclosingFolders(parent, outer), parent] : [];
 }
 
-/** The system, git's identity, and the toolchains on the `PATH`, which are often installed in the home folder. */
+/** The system, git's identity, the user's skills, and the toolchains on the `PATH`, which are often installed in the home folder. */
 function readableWhenConfined({ env, root }: Bounds, homes: readonly string[]): string[] {
   const holdsPersonalFiles = (folder: string): boolean =>
     isWithin(folder, root) || homes.some((home) => isWithin(folder, join(home, ".local")));
@@ -156,7 +156,9 @@ function readableWhenConfined({ env, root }: Bounds, homes: readonly string[]): 
       /^(bin|shims)$/.test(basename(folder)) && !holdsPersonalFiles(dirname(folder)) ? dirname(folder) : folder,
     )
     .filter((folder) => !holdsPersonalFiles(folder) && !isWithin(root, folder));
-  const settings = homes.flatMap((home) => [".gitconfig", ".config/git", ".rustup"].map((name) => join(home, name)));
+  const settings = homes.flatMap((home) =>
+    [".gitconfig", ".config/git", ".rustup", ".agents/skills"].map((name) => join(home, name)),
+  );
   return [...SYSTEM_FOLDERS, ...toolchains, ...settings];
 }
 
