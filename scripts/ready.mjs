@@ -14,9 +14,18 @@ function run(command, args, options) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (!modified("node_modules/.package-lock.json") || process.argv.includes("--install")) {
+// npm would exit 0 and leave the command as a link into a temporary clone that it then deletes.
+const { npm_config_global: isGlobal, npm_config_install_links: copies } = process.env;
+if (isGlobal === "true" && copies !== "true" && /_cacache.tmp.git-clone/.test(process.cwd())) {
+  console.error("To install Cinch from a git URL, add --install-links: npm install -g --install-links git+URL");
+  process.exit(1);
+}
+
+if (!modified("node_modules/.package-lock.json")) {
   console.error("Installing dependencies…");
-  run("npm ci --include=dev --no-audit --no-fund --ignore-scripts --loglevel=error", [], { shell: true });
+  run("npm ci --global=false --include=dev --no-audit --no-fund --ignore-scripts --loglevel=error", [], {
+    shell: true,
+  });
 }
 
 const sources = ["src", "scripts"].flatMap((root) => readdirSync(root, { recursive: true }).map((f) => join(root, f)));
