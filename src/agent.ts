@@ -19,6 +19,7 @@ import { withRecovery } from "./models/recover.js";
 import { withRetry } from "./models/retry.js";
 import { composePrompt } from "./prompt/compose.js";
 import { optionsOf } from "./session/blueprints.js";
+import { untilAborted } from "./session/drive.js";
 import { type Assemble, lineage, type Scope } from "./session/scope.js";
 import { taskTool } from "./session/task.js";
 import { requestKey, trackedWorkspace } from "./session/tracking.js";
@@ -44,7 +45,10 @@ export const assemble: Assemble = async (scope, base, signal) => {
 
   await withRetry(base).prepare?.(signal);
   const team = (options.team ?? []).map(optionsOf);
-  const tools = [...(await scope.tools(base)), ...(team.length > 0 ? [taskTool(team, scope, base, assemble)] : [])];
+  // An MCP server may be slow to start, and cancelling must not wait for it.
+  const own = (await untilAborted(scope.tools(base), signal)) ?? [];
+  signal.throwIfAborted();
+  const tools = [...own, ...(team.length > 0 ? [taskTool(team, scope, base, assemble)] : [])];
   const toolbox = await createToolbox(tools, (tool) => isOffered(tool, base), workspace);
   const grounding = options.grounding ?? tools.some(readsFiles);
 

@@ -33,4 +33,5 @@ export type { Attempt, Completion, Verifier } from "./steps/gate.js";
 export { allTodosDone, commandSucceeds } from "./steps/verifiers.js";
 export { codingTools } from "./tools/coding.js";
 export { defineTool } from "./tools/define.js";
+export { type WasmToolDefinition, wasmTool } from "./wasm/tool.js";
 export { type LocalWorkspaceOptions, localWorkspace } from "./workspace/local.js";

@@ -20,7 +20,7 @@ const MODEL_FLAGS: Flags = {
   "min-p": { value: "N", help: "Drop tokens less likely than this share of the best" },
   seed: { value: "N", help: "Sampling seed" },
   "max-output-tokens": { value: "N", help: "The longest reply" },
-  yes: { short: "y", help: "Agree to downloads, and to first using a hosted model" },
+  yes: { short: "y", help: "Agree to downloads" },
   debug: { help: "Print requests, with keys hidden" },
 };
 

@@ -22,7 +22,7 @@ export async function chatByLine(options: AppOptions, firstRequest?: string): Pr
       const [ask] = line === firstRequest ? [] : app.session.asks;
       const outcome = await (ask
         ? app.session.answer(ask.id, asAnswer(text, ask), { signal })
-        : app.session.send(text, { signal }));
+        : app.session.send(await app.extensions.expand(text), { signal }));
       if (outcome.status === "done") printAnswer(outcome.text);
       say(describeOutcome(outcome));
       code = exitCodeFor(outcome);

@@ -158,6 +158,7 @@ const SETTINGS = {
         event: choice("before_tool", "after_tool", "run_end"),
         command: text,
         tools: v.optional(list(text)),
+        sandbox: v.optional(toggle),
         timeoutSec: v.optional(positive),
       }),
     ),

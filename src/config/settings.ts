@@ -30,6 +30,8 @@ export interface HookSettings {
   /** Without it, every tool. */
   tools?: string[];
   timeoutSec?: number;
+  /** `false` runs it unconfined. */
+  sandbox?: boolean;
 }
 
 export interface WasmToolSettings {
@@ -104,7 +106,7 @@ export interface Settings {
   showReasoning?: boolean;
   bell?: boolean;
   debug?: boolean;
-  /** Agrees to downloads, and to first sending code to a hosted model. */
+  /** Agrees to downloads. */
   yes?: boolean;
 
   mcpServers?: Record<string, McpServerSettings>;

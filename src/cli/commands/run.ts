@@ -40,8 +40,10 @@ async function perform(invocation: Invocation): Promise<Outcome> {
   // Kept so that `cinch answer` carries on with the same model, sandbox and budget.
   const metadata = { flags } as JsonObject;
   const send = (app: App): Promise<Outcome> =>
-    follow(app, invocation, () =>
-      prompt ? app.session.send(prompt, { signal, outputSchema, metadata }) : app.session.resume({ signal }),
+    follow(app, invocation, async () =>
+      prompt
+        ? app.session.send(await app.extensions.expand(prompt), { signal, outputSchema, metadata })
+        : app.session.resume({ signal }),
     );
   const options = { host, settings, trusted, resume, signal };
   if (attempts) return (await import("../../batch/isolated-run.js")).runInWorktree(options, { prompt, attempts }, send);
