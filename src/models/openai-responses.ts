@@ -92,7 +92,12 @@ export function openaiResponses(name: string, options: ModelOptions = {}): Model
       return facts;
     },
     ask: (request, _facts, signal) =>
-      readReply(server.stream("responses", optional.strip(body(request)), events, signal), server, owner),
+      readReply(
+        server.stream("responses", optional.strip(body(request)), events, signal),
+        server,
+        owner,
+        request.maxOutputTokens,
+      ),
     adapt(error, facts) {
       if (!isBadRequest(error)) return false;
       if (replayed.length > 0 && STALE_REASONING.test(error.message)) for (const id of replayed) stale.add(id);
@@ -149,6 +154,7 @@ async function* readReply(
   frames: AsyncIterable<ResponseStreamEvent | Response>,
   server: Server,
   owner: string,
+  limit = Number.POSITIVE_INFINITY,
 ): AsyncGenerator<ModelEvent> {
   const draft = startDraft();
   const kept: Kept[] = [];
@@ -195,7 +201,9 @@ async function* readReply(
     if (status === "failed" || status === "cancelled") throw server.refused(error ?? `the response was ${status}`);
     if (doneItems === 0) for (const item of output ?? []) yield* close(item);
     const isFiltered = refused || incomplete_details?.reason === "content_filter";
-    const stop: Reply["stop"] = isFiltered ? "refusal" : status === "incomplete" ? "length" : "end";
+    // Ollama and llama.cpp call a reply complete even when the limit cut it.
+    const isCut = status === "incomplete" || (usage?.output_tokens ?? 0) >= limit;
+    const stop: Reply["stop"] = isFiltered ? "refusal" : isCut ? "length" : "end";
     const counts = {
       inputTokens: usage?.input_tokens,
       outputTokens: usage?.output_tokens,

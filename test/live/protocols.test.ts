@@ -16,6 +16,13 @@ const weather = {
   description: "Get the current weather in a city.",
   parameters: { type: "object", properties: { city: { type: "string" } }, required: ["city"] },
 };
+/** Without one, a model this small often makes up the weather. */
+const EXAMPLE: ModelRequest["messages"] = [
+  { role: "user", text: "What is the weather in Lima?" },
+  { role: "assistant", text: "", calls: [{ id: "call00000", name: "weather", arguments: { city: "Lima" } }] },
+  { role: "tool", callId: "call00000", name: "weather", text: "Lima: 22 degrees." },
+  { role: "assistant", text: "It is 22 degrees.", calls: [] },
+];
 const asking = (text: string, rest: Partial<ModelRequest> = {}): ModelRequest => ({
   system: "You are a helpful assistant.",
   messages: [{ role: "user", text }],
@@ -53,14 +60,17 @@ function streamsAndCancels(model: () => Model) {
 
 function callsATool(model: () => Model) {
   test("makes a tool call, and reads its result", async () => {
-    const first = asking("What is the weather in Oslo?", { tools: [weather] });
+    const first = asking("", {
+      tools: [weather],
+      messages: [...EXAMPLE, { role: "user", text: "What is the weather in Oslo?" }],
+    });
     const { message } = await ask(model(), first);
-    expect(message.calls).toMatchObject([{ name: "weather", arguments: { city: "Oslo" } }]);
+    expect(message.calls, message.text).toMatchObject([{ name: "weather", arguments: { city: "Oslo" } }]);
     const result = {
       role: "tool",
       callId: message.calls[0].id,
       name: "weather",
-      text: "Oslo: 17 degrees and sunny.",
+      text: "Oslo: 17 degrees.",
     } as const;
     const second = await ask(model(), { ...first, messages: [...first.messages, message, result] });
     expect(second.message.text).toContain("17");

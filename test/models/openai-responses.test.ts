@@ -108,6 +108,10 @@ test("drops a setting that the model refuses, and says so", async () => {
   expect((await ask(model)).notices).toContainEqual(expect.stringContaining("temperature"));
 });
 
+test("a reply that used up its limit was cut, whatever the server calls it", async () => {
+  expect((await ask((await setUp()).model, { maxOutputTokens: 8 })).stop).toBe("length");
+});
+
 test("a call cut by the limit is marked", async () => {
   const cut = sse(
     { type: "response.output_item.added", item: { ...CALL, arguments: "" } },
