@@ -1,0 +1,84 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { fillArguments } from "../../src/skills/arguments.js";
+import { call } from "../../src/testing/index.js";
+import { extended } from "../mcp/support.js";
+import { project } from "../support/project.js";
+
+const skill = (header: string, body = "Tag it.") => `---\n${header}\n---\n${body}\n`;
+
+test("with nothing configured, nothing is added", async () => {
+  const { app, model } = await extended({});
+  expect([await app.extensions.tools(model), app.extensions.hooks, app.extensions.commands()]).toEqual([[], {}, []]);
+});
+
+test("a skill costs one line until it is loaded, and its other files can be read", async () => {
+  const site = project({
+    "../home/.agents/skills/notes/skill.md": `\ufeff${skill("Description: |\n  Use when: writing\n  notes", "See style.md.").replaceAll("\n", "\r\n")}`,
+    "../home/.agents/skills/notes/style.md": "Be brief.",
+    "../home/.agents/skills/release/SKILL.md": skill("description: Mine"),
+    ".agents/skills/cut/SKILL.md": skill("name: Release\ndescription: Cut a release"),
+    ".agents/skills/deploy/SKILL.md": skill("description: Deploy\ndisable-model-invocation: true"),
+    ".agents/skills/README.md": "Our skills.",
+  });
+  const folder = join(site.home, ".agents/skills/notes");
+  const script = [
+    call("skill", { name: "Notes" }),
+    call("read", { path: `${folder}/style.md` }),
+    call("skill", { name: "deploy" }),
+    "Done.",
+  ];
+  const { run, offered, notices, app } = await extended({}, script, { site, trusted: false });
+  expect(await run()).toEqual([
+    `See style.md.\n\nThe files of this skill are in ${folder}`,
+    expect.stringContaining("Be brief."),
+    'There is no skill named "deploy". Use one of: notes, release.',
+  ]);
+  const catalogue = offered().find(({ name }) => name === "skill")?.description;
+  expect(catalogue?.split("\n").slice(1)).toEqual(["- notes: Use when: writing notes", "- release: Cut a release"]);
+  expect(await app.extensions.expand("/skill:deploy to staging")).toBe("Tag it.\n\nto staging");
+  expect(notices).toEqual([]);
+});
+
+test("a bad file is skipped with its reason, and a link leaks nothing", async () => {
+  const site = project({
+    ".agents/skills/a/SKILL.md": "No front matter.",
+    ".agents/skills/b/SKILL.md": skill("description: [unclosed"),
+    ".agents/skills/c/SKILL.md": skill("description: Empty", ""),
+    ".agents/skills/d/SKILL.md": skill("name: a/b\ndescription: Odd"),
+    ".agents/skills/good/SKILL.md": skill("description: Fine"),
+    ".cinch/commands/.keep": "",
+    "../home/.ssh/key": "secret",
+  });
+  symlinkSync(join(site.home, ".ssh/key"), join(site.dir, ".cinch/commands/leak.md"));
+  const { app, notices } = await extended({}, [], { site });
+  await app.extensions.loaded;
+  expect(app.extensions.commands().map(({ name }) => name)).toEqual(["skill:good"]);
+  const reasons = [/needs a "description"/, /not valid YAML/, /no instructions/, /a name is/, /leak\.md: It is hidden/];
+  expect(notices).toEqual(reasons.map((reason) => expect.stringMatching(reason)));
+});
+
+test("a Markdown file is a command", async () => {
+  const site = project({
+    ".cinch/commands/Fix.MD": "# Fix an issue\nFix #$1 in $2.",
+    "../state/commands/tidy.md": skill("description: Tidy up"),
+  });
+  const { extensions } = (await extended({}, [], { site })).app;
+  expect(await extensions.expand('/fix 12 "the parser"')).toBe("# Fix an issue\nFix #12 in the parser.");
+  expect(await extensions.expand("/usr/bin is full")).toBe("/usr/bin is full");
+  expect(extensions.commands()).toMatchObject([
+    { name: "tidy", description: "Tidy up" },
+    { name: "fix", description: "Fix an issue" },
+  ]);
+});
+
+test("arguments stay as they were typed", () => {
+  expect(fillArguments("It costs $100, or $1.50.", "now")).toBe("It costs $100, or $1.50.\n\nnow");
+  const typed = fc.array(fc.constantFrom("$1", "$&", "$ARGUMENTS", '"', "a", " ")).map((parts) => parts.join(""));
+  fc.assert(
+    fc.property(typed, (text) => fillArguments("<$ARGUMENTS>", text) === `<${text.trim()}>`),
+    { seed: 1 },
+  );
+});
