@@ -36,6 +36,10 @@ export function toolCallId({ via = [] }: SessionEvent, callId: string): string {
   return [...via.map((step) => step.callId), callId].join("/");
 }
 
+function pathsOf(effects: readonly Effect[], cwd: string): string[] {
+  return [...new Set(effects.flatMap((effect) => ("path" in effect ? resolve(cwd, effect.path) : [])))];
+}
+
 /** Turns one session's events, live or stored, into what an editor shows. */
 export function translator(cwd: string): (event: SessionEvent) => SessionUpdate[] {
   const streamed = new Set<string>();
@@ -97,7 +101,7 @@ export function translator(cwd: string): (event: SessionEvent) => SessionUpdate[
             ...(event.title && { title: titled(event, `${event.name} ${event.title}`) }),
             status: "in_progress",
             kind: KINDS.find(([kind]) => event.effects.some((effect) => effect.kind === kind))?.[1] ?? "other",
-            locations: event.effects.flatMap((effect) => ("path" in effect ? { path: resolve(cwd, effect.path) } : [])),
+            locations: pathsOf(event.effects, cwd).map((path) => ({ path })),
           },
         ];
       case "progress": {

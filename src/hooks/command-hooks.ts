@@ -5,7 +5,7 @@ import { explain } from "../core/errors.js";
 import type { Outcome } from "../core/outcome.js";
 import { headAndTail, oneLine } from "../core/text.js";
 import type { ToolResult } from "../core/tool.js";
-import type { Workspace } from "../core/workspace.js";
+import type { CommandResult, Workspace } from "../core/workspace.js";
 import type { ComingCall } from "../dispatch/hooks.js";
 import { underlyingCall } from "../mcp/names.js";
 
@@ -35,7 +35,7 @@ export function commandHooks(
     all.filter(
       (hook) => hook.event === event && (!tool || (hook.tools?.some((pattern) => fits(tool, pattern)) ?? true)),
     );
-  const absolute = (paths: readonly string[]): string[] => paths.map((path) => resolve(workspace.cwd, path));
+  const absolute = (paths: readonly string[]): string[] => [...new Set(paths.map((path) => resolve(workspace.cwd, path)))];
   const about = ({ name, arguments: given, effects }: ComingCall): object => ({
     tool: name,
     arguments: given,
@@ -90,29 +90,25 @@ async function runHook(
   const subject = `The hook "${oneLine(command, 60)}"`;
   try {
     const file = await workspace.keep(`${JSON.stringify({ event, cwd: workspace.cwd, ...input })}\n`);
-    const {
-      status,
-      exitCode,
-      output,
-      warnings = [],
-    } = await (sandbox ? workspace : workspace.granting("everything")).exec(
-      scriptFor(command, file, paths, workspace),
-      { signal, timeoutMs: Math.min(timeoutSec * 1000, LONGEST_TIMER_MS) },
-    );
-    const passed = exitCode === 0;
-    const said = headAndTail([output, ...warnings].join("\n").trim(), LONGEST_FEEDBACK);
-    const endings: Record<string, string> = {
-      "timed-out": `was ended after ${timeoutSec} s`,
-      cancelled: "was cancelled",
-    };
-    const ending = endings[status] ?? (passed ? "said" : `exited with code ${exitCode}`);
-    return {
-      passed: passed && !endings[status],
-      text: passed && !said ? "" : `${subject} ${ending}${said ? `:\n${said}` : "."}`,
-    };
+    const allowed = sandbox ? workspace : workspace.granting("everything");
+    const timeoutMs = Math.min(timeoutSec * 1000, LONGEST_TIMER_MS);
+    const result = await allowed.exec(scriptFor(command, file, paths, workspace), { signal, timeoutMs });
+    const said = headAndTail([result.output, ...(result.warnings ?? [])].join("\n").trim(), LONGEST_FEEDBACK);
+    const problem = problemOf(result, timeoutSec, allowed);
+    if (!problem && !said) return { passed: true, text: "" };
+    return { passed: !problem, text: `${subject} ${problem ?? "said"}${said ? `:\n${said}` : "."}` };
   } catch (error) {
     return { passed: false, text: `${subject} did not run. ${explain(error)}` };
   }
+}
+
+function problemOf({ status, exitCode }: CommandResult, timeoutSec: number, { mode }: Workspace): string | undefined {
+  if (status === "timed-out") return `was ended after ${timeoutSec} s`;
+  if (status === "cancelled") return "was cancelled";
+  if (exitCode === 0) return undefined;
+  // A script that is kept beside the user's configuration is hidden in there.
+  const mayBeHidden = (exitCode === 126 || exitCode === 127) && mode !== "danger-full-access";
+  return `exited with code ${exitCode}${mayBeHidden ? " inside the sandbox, which sandbox = false lifts" : ""}`;
 }
 
 /** The command, in the project's root, with the file as its standard input and the paths as its arguments. */

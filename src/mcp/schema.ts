@@ -11,14 +11,17 @@ const COMBINATORS = ["anyOf", "oneOf", "allOf", "not"];
 /** The schema that a model is shown. Calls are held to the original. */
 export function shownSchema(schema: JsonSchema, isLocal: boolean): JsonSchema {
   const { $schema: _dialect, ...original } = schema;
-  if (!isLocal && !COMBINATORS.some((key) => key in schema)) return { properties: {}, ...original };
+  // Some services insist on `properties`, and an empty list of them must not read as "no arguments".
+  const isOpen = schema.additionalProperties ?? !["properties", ...COMBINATORS].some((key) => key in schema);
+  const base = { type: "object", properties: {}, ...(Boolean(isOpen) && { additionalProperties: true }) };
+  if (!isLocal && !COMBINATORS.some((key) => key in schema)) return { ...base, ...original };
   // An argument may be named `pattern` too, but then its value is a schema.
   const pruned = JSON.stringify(original, (key, value: unknown) =>
     LEFT_OUT.has(key) && ["string", "number"].includes(typeof value) ? undefined : value,
   );
   const { anyOf, ...simple } = ollamaSchema(JSON.parse(pruned));
   const forms = [anyOf ?? [], simple].flat().filter(isJsonObject);
-  return { ...simple, properties: Object.assign({}, ...forms.map((form) => form.properties)) };
+  return { ...base, ...simple, properties: Object.assign({}, ...forms.map((form) => form.properties)) };
 }
 
 export async function validateArguments(schema: JsonSchema, value: JsonObject): Promise<Validation<JsonObject>> {

@@ -22,7 +22,7 @@ export function wasmTool(file: string | URL, definition: WasmToolDefinition): To
   const {
     name,
     description,
-    input = { type: "object", properties: {} },
+    input = { type: "object", properties: {}, additionalProperties: true },
     timeoutMs = 10_000,
     memoryMb = 64,
   } = definition;

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { McpServerSettings } from "../../config/settings.js";
 import { CinchError, messageOf } from "../../core/errors.js";
@@ -6,6 +6,7 @@ import { count, printable } from "../../core/text.js";
 import { serverNames, withoutServer, withServer } from "../../mcp/edit-config.js";
 import { webAddress } from "../../models/http.js";
 import { untilAborted } from "../../session/drive.js";
+import { writeAtomically } from "../../workspace/files.js";
 import { EXIT } from "../exit-codes.js";
 import { flagError } from "../flags.js";
 import type { Command, Host, Invocation } from "../host.js";
@@ -126,10 +127,11 @@ async function editConfig({ configFolder }: Host, edit: (text: string) => string
       },
     );
   }
-  const { default: writeAtomically } = await import("write-file-atomic");
   try {
     mkdirSync(configFolder, { recursive: true, mode: 0o700 });
-    await writeAtomically(file, edited, isNew ? { mode: 0o600 } : {});
+    // It may come to hold keys.
+    if (isNew) writeFileSync(file, edited, { mode: 0o600 });
+    else await writeAtomically(realpathSync(file), Buffer.from(edited));
   } catch (error) {
     throw new CinchError("storage", `Cannot write ${file}: ${messageOf(error)}.`, { cause: error });
   }
