@@ -35,7 +35,9 @@ export function commandHooks(
     all.filter(
       (hook) => hook.event === event && (!tool || (hook.tools?.some((pattern) => fits(tool, pattern)) ?? true)),
     );
-  const absolute = (paths: readonly string[]): string[] => [...new Set(paths.map((path) => resolve(workspace.cwd, path)))];
+  const absolute = (paths: readonly string[]): string[] => [
+    ...new Set(paths.map((path) => resolve(workspace.cwd, path))),
+  ];
   const about = ({ name, arguments: given, effects }: ComingCall): object => ({
     tool: name,
     arguments: given,
