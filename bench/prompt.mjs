@@ -13,7 +13,7 @@ const home = mkdtempSync(join(tmpdir(), "cinch-bench-"));
 const server = createServer((_request, response) => response.end("{}"));
 await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
 const url = `http://127.0.0.1:${server.address().port}`;
-const cinch = [resolve("dist/cinch.js"), "--provider", "ollama", "--base-url", url, "--model", "any"];
+const cinch = [resolve("dist/cinch.cjs"), "--provider", "ollama", "--base-url", url, "--model", "any"];
 
 async function start(args, awaited) {
   const startedAt = performance.now();
