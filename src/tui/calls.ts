@@ -43,16 +43,17 @@ export function resultRows(call: ShownCall, result: EntryOf<"result">, width: nu
   const kept = call.steps.filter((step, index) => step.changedFiles || index >= call.steps.length - KEPT_STEPS);
   const dropped = call.steps.length - kept.length;
   return [
-    callLine(
-      hasFailed ? red("✗") : green("●"),
-      view?.kind === "checklist" ? { ...call, title: "" } : call,
-      summary,
-      width,
-    ),
+    callLine(hasFailed ? red("✗") : green("●"), { ...call, title: titleOf(view) ?? call.title }, summary, width),
     ...(dropped > 0 ? [dim(`${MARGIN}… ${count(dropped, "earlier call")}`)] : []),
     ...indent(kept.flatMap(({ rows }) => rows)),
     ...(view && !isSaid ? viewRows(view, width, extent) : []),
   ];
+}
+
+/** A diff knows which file was really changed, where the model may have made up a path. */
+function titleOf(view: View | undefined): string | undefined {
+  if (view?.kind === "checklist") return "";
+  return view?.kind === "diff" && view.files.length === 1 ? view.files[0]?.path : undefined;
 }
 
 function summaryOf(view: View, isError: boolean): string {

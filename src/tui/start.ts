@@ -1,4 +1,5 @@
 import { join, sep } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { App, AppOptions } from "../cli/app-types.js";
 import { EXIT } from "../cli/exit-codes.js";
 import type { Host } from "../cli/host.js";
@@ -95,8 +96,13 @@ export async function startInterface(options: AppOptions, firstRequest?: string)
 
   try {
     const { createController } = await ui.busy("Starting", async () => {
+      // Loading blocks the process, so what has been typed already is shown first. The second turn reads it.
+      await nextTurn();
+      await nextTurn();
+      ui.screen.paint();
       const { openApp } = await import("../cli/app.js");
       app = await openApp({ ...options, host: hostOn(ui, host, leaving.signal), signal: leaving.signal });
+      await nextTurn();
       return import("./controller.js");
     });
     controller = createController(app as App, ui, { ring, leave: () => leave(0) });

@@ -15,6 +15,8 @@ interface DiffLine {
 /** How many lines of each kind of view the transcript shows. Ctrl-O shows the rest. */
 const BRIEF_LINES = { diff: 40, terminal: 6, text: 3 };
 
+const LONGEST_BRIEF_LINE = 400;
+
 const TODO_STYLES: Record<Todo["status"], (text: string, width: number) => string[]> = {
   completed: (text, width) => hang(`${MARGIN}${green("✓")} `, dim(text), width),
   in_progress: (text, width) => hang(`${MARGIN}${cyan("→")} `, bold(text), width),
@@ -38,7 +40,7 @@ export function viewRows(view: View, width: number, extent: Extent): string[] {
       return outputRows(view.output, width, limit("terminal"));
     case "text": {
       const lines = view.text.trim() ? view.text.trimEnd().split("\n") : [];
-      const shown = lines.slice(0, limit("text")).map((line) => safe(extent === "brief" ? safeLine(line) : line));
+      const shown = lines.slice(0, limit("text")).map((line) => safe(extent === "brief" ? shorten(line) : line));
       return [...shown.flatMap((line) => hang(MARGIN, dim(line), width)), ...omitted(lines.length - shown.length)];
     }
   }
@@ -93,7 +95,7 @@ function diffRows(patch: string, width: number, limit: number): string[] {
   const digits = shown.reduce((most, { number }) => Math.max(most, number.length), 1);
   const rows = shown.flatMap(({ number, sign, text }, index) => {
     const style = DIFF_STYLES[sign] ?? plain;
-    const code = limit !== Infinity && text.length > 400 ? `${text.slice(0, 400)}…` : text;
+    const code = limit === Infinity ? text : shorten(text);
     const other = counterpart(lines, index);
     const marked = other ? markDifference(safe(code), safe(other.text)) : safe(code);
     return hang(`${MARGIN}${dim(number.padStart(digits))} ${style(sign)} `, style(marked), width);
@@ -119,6 +121,10 @@ function markDifference(text: string, other: string): string {
   const changed = words.slice(same, words.length - sameAtEnd).join("");
   if (changed.length > text.length / 2) return text;
   return words.slice(0, same).join("") + inverse(changed) + words.slice(words.length - sameAtEnd).join("");
+}
+
+function shorten(line: string): string {
+  return line.length > LONGEST_BRIEF_LINE ? `${line.slice(0, LONGEST_BRIEF_LINE)}…` : line;
 }
 
 function omitted(lines: number): string[] {

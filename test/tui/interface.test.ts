@@ -186,6 +186,17 @@ test("commands report, change settings and explain mistakes, without colour at 4
   expect(Array.from({ length: active.length }, (_, row) => active.getLine(row).isWrapped)).not.toContain(true);
 });
 
+test("a Markdown file and a skill are slash commands", async () => {
+  const place = project({
+    ".cinch/commands/greet.md": "Say hello to $ARGUMENTS.\n",
+    ".agents/skills/release/SKILL.md": "---\nname: release\ndescription: Ship it\n---\nBump the version.\n",
+  });
+  const cinch = await openCinch(["One.", "Two."], { place, args: ["--trust"] });
+  await cinch.say("/greet Ada", "One.");
+  await cinch.say("/skill:release", "Two.");
+  expect(cinch.sent()).toMatch(/Say hello to Ada\..*Bump the version\./s);
+});
+
 test("Ctrl-G edits the draft in the user's editor", async () => {
   const place = project({ "editor.cjs": "require('fs').appendFileSync(process.argv[2], ' and more');" });
   const cinch = await openCinch([], { place, env: { EDITOR: `"${process.execPath}" editor.cjs` } });
