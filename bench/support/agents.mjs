@@ -23,7 +23,17 @@ export function isolate() {
   }
   if (!existsSync(newerNode))
     run("micromamba", "create", "-y", "-q", "-p", join(PEERS, "node"), "-c", "conda-forge", "nodejs=24");
-  const command = ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "_", ...process.argv];
+  const command = [
+    "--map-root-user",
+    "--net",
+    "sh",
+    "-c",
+    'ip link set lo up && exec "$@"',
+    "_",
+    process.execPath,
+    ...process.execArgv,
+    ...process.argv.slice(1),
+  ];
   process.exit(
     spawnSync("unshare", command, { stdio: "inherit", env: { ...process.env, CINCH_BENCH_ISOLATED: "1" } }).status,
   );
