@@ -7,6 +7,7 @@ import type { Tool } from "../core/tool.js";
 import type { Workspace } from "../core/workspace.js";
 import type { Hooks } from "../dispatch/hooks.js";
 import type { Servers } from "../mcp/servers.js";
+import { codingToolNames } from "../tools/coding.js";
 import { workspaceFor } from "./agent-settings.js";
 import type { Host } from "./host.js";
 import type { PromptFiles } from "./prompt-files.js";
@@ -121,9 +122,14 @@ export function loadExtensions(inputs: ExtensionInputs): Extensions {
 function configuredHooks({ host, settings }: ExtensionInputs): Pick<Extensions, "hooks" | "runEnded" | "close"> {
   // A workspace of their own keeps their input and leftover processes apart from the model's outputs and jobs.
   const workspace = workspaceFor(settings, host);
-  const loading = import("../hooks/command-hooks.js").then(({ commandHooks }) =>
-    commandHooks(settings.hooks ?? [], workspace, host.notify),
-  );
+  const loading = import("../hooks/command-hooks.js").then(({ commandHooks, unknownTools }) => {
+    const { hooks = [], wasmTools: modules = {} } = settings;
+    for (const name of unknownTools(hooks, [...codingToolNames, "task", "skill", "search", ...Object.keys(modules)]))
+      host.notify(
+        `A hook waits for a tool named "${name}", but there is none. List names one by one, as in ["edit", "write"].`,
+      );
+    return commandHooks(hooks, workspace, host.notify);
+  });
   return {
     hooks: {
       beforeTool: async (...inputs) => (await loading).beforeTool(...inputs),

@@ -7,7 +7,7 @@ import { headAndTail, oneLine } from "../core/text.js";
 import type { ToolResult } from "../core/tool.js";
 import type { CommandResult, Workspace } from "../core/workspace.js";
 import type { ComingCall } from "../dispatch/hooks.js";
-import { underlyingCall } from "../mcp/names.js";
+import { FINDER, underlyingCall } from "../mcp/names.js";
 
 const DEFAULT_SECONDS = 30;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -77,13 +77,19 @@ export function commandHooks(
   };
 }
 
+/** The names under `tools` that no tool has. A guard with a misspelt one would be off without a word. */
+export function unknownTools(hooks: readonly HookSettings[], known: readonly string[]): string[] {
+  const patterns = hooks.flatMap(({ tools = [] }) => tools);
+  return patterns.filter((pattern) => !/^mcp(__|\*?$)/i.test(pattern) && !known.some((name) => fits(name, pattern)));
+}
+
 function fits(tool: string, pattern: string): boolean {
-  const [name, wanted] = [tool.toLowerCase(), pattern.toLowerCase()];
+  const [name, wanted] = [tool.toLowerCase(), pattern.toLowerCase() === FINDER ? `${FINDER}*` : pattern.toLowerCase()];
   return wanted.endsWith("*") ? name.startsWith(wanted.slice(0, -1)) : name === wanted;
 }
 
 async function runHook(
-  { event, command, timeoutSec = DEFAULT_SECONDS, sandbox = true }: HookSettings & { sandbox?: boolean },
+  { event, command, timeoutSec = DEFAULT_SECONDS, sandbox = true }: HookSettings,
   input: object,
   paths: readonly string[],
   workspace: Workspace,

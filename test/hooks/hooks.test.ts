@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import type { HookSettings } from "../../src/config/settings.js";
 import { call, type Script } from "../../src/testing/index.js";
 import { extended, testServer } from "../mcp/support.js";
@@ -57,6 +57,18 @@ describe.skipIf(process.platform === "win32")("hooks", () => {
       outcome: { status: "done", changed: ["a"] },
     });
     expect(notices).toEqual([expect.stringMatching(/said:\nOver\.$/)]);
+  });
+
+  test("a name that no tool has is pointed out", async () => {
+    const { run, notices } = await hooked(
+      [{ event: "before_tool", tools: ["Edit|Write", "bash", "mcp"], command: "true" }],
+      ["Done."],
+    );
+    await run();
+    await vi.waitFor(
+      () => expect(notices).toEqual([expect.stringContaining('"Edit|Write", but there is none')]),
+      20_000,
+    );
   });
 
   test("the mcp tool is no way round a hook", async () => {

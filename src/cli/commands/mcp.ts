@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { McpServerSettings } from "../../config/settings.js";
@@ -117,7 +118,9 @@ async function remove({ host, words: [name, ...more] }: Invocation): Promise<num
 async function editConfig({ configFolder }: Host, edit: (text: string) => string | undefined): Promise<string> {
   const file = join(configFolder, "config.toml");
   const isNew = !existsSync(file);
-  const edited = edit(isNew ? "" : readFileSync(file, "utf8"));
+  const bytes = isNew ? Buffer.alloc(0) : readFileSync(file);
+  if (!isUtf8(bytes)) throw new CinchError("config", `${file} is not UTF-8 text.`, { fix: "Save it as UTF-8." });
+  const edited = edit(bytes.toString());
   if (edited === undefined) {
     throw new CinchError(
       "config",
