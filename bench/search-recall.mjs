@@ -47,7 +47,7 @@ const QUESTIONS = [
 const root = join(import.meta.dirname, "..");
 const copy = mkdtempSync(join(tmpdir(), "cinch-recall-"));
 const cinch = (...args) =>
-  execFileSync(process.execPath, [join(root, "dist/cinch.js"), ...args], {
+  execFileSync(process.execPath, [join(root, "dist/cinch.cjs"), ...args], {
     cwd: copy,
     encoding: "utf8",
     stdio: ["ignore", "pipe", "inherit"],

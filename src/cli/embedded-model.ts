@@ -46,7 +46,10 @@ export async function embeddingModel(settings: Settings, host: Host, signal?: Ab
 export async function pullEmbedded(name: string, settings: Settings, host: Host, signal?: AbortSignal): Promise<void> {
   const source = parseModelName(name, host);
   await install(source, settings, host, signal);
-  host.notify(`${source.name} is ready: cinch --provider embedded --model ${source.name}`);
+  const use = storedModel(modelFolder(modelStore(host), source))?.embedding
+    ? "set it as the model under [embedding] in config.toml"
+    : `cinch --provider embedded --model ${source.name}`;
+  host.notify(`${source.name} is ready: ${use}`);
 }
 
 export async function listEmbedded(host: Host): Promise<ModelListing[]> {

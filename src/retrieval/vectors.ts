@@ -1,6 +1,7 @@
 import { CinchError } from "../core/errors.js";
 import type { JsonObject } from "../core/json.js";
 import type { Embedder } from "../core/model.js";
+import { dotProductWith } from "./dot-product.js";
 
 export interface Entry<Metadata = JsonObject> {
   text: string;
@@ -44,12 +45,13 @@ export async function madeBy(
   const sample = stored.entries.find(({ vector }) => vector.some((value) => value !== 0));
   if (!sample) return true;
   const [again] = await embedTexts(embedder, [sample.text], undefined, signal);
-  return again?.length === sample.vector.length && dot(again, sample.vector) > SAME_MODEL_COSINE;
+  return again?.length === sample.vector.length && dotProductWith(again)(sample.vector) > SAME_MODEL_COSINE;
 }
 
 export function similarities(entries: readonly Entry<unknown>[], query: Float32Array): Float64Array {
+  const dot = dotProductWith(query);
   const scores = new Float64Array(entries.length);
-  for (let index = 0; index < scores.length; index++) scores[index] = dot((entries[index] as Entry).vector, query);
+  for (let index = 0; index < scores.length; index++) scores[index] = dot((entries[index] as Entry).vector);
   return scores;
 }
 
@@ -64,21 +66,4 @@ export function highest(scores: Float64Array, limit: number): number[] {
     floor = scores[kept[limit - 1] as number] as number;
   }
   return kept.sort(byScore).slice(0, limit);
-}
-
-/** Four sums at once, so that no addition waits for the one before. */
-function dot(first: Float32Array, second: Float32Array): number {
-  let a = 0;
-  let b = 0;
-  let c = 0;
-  let d = 0;
-  let at = 0;
-  for (const end = second.length - 3; at < end; at += 4) {
-    a += (first[at] as number) * (second[at] as number);
-    b += (first[at + 1] as number) * (second[at + 1] as number);
-    c += (first[at + 2] as number) * (second[at + 2] as number);
-    d += (first[at + 3] as number) * (second[at + 3] as number);
-  }
-  for (; at < second.length; at++) a += (first[at] as number) * (second[at] as number);
-  return a + b + c + d;
 }

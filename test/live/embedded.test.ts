@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import type { Model, ModelRequest } from "../../src/core/model.js";
 import { awaitReply } from "../../src/core/reply.js";
 import { loadWeights } from "../../src/engine/binding.js";
-import { embedded } from "../../src/engine/embedded.js";
+import { embedded, embeddedEmbedder } from "../../src/engine/embedded.js";
 import { readGguf } from "../engine/read-gguf.js";
 import { project } from "../support/project.js";
 import { engineHome, installed } from "./engine-set-up.js";
@@ -88,6 +88,15 @@ describe("the engine", () => {
       name: expect.stringMatching(/^(a"b|é\\)$/),
       list: expect.any(Array),
     });
+  });
+
+  test("outlives an embedder in the same process", async () => {
+    const { file, engine } = await installed("all-minilm-l6-v2");
+    const embedder = embeddedEmbedder(file, { engine });
+    await model.prepare?.(never);
+    expect(await embedder.embed(["a cat"])).toMatchObject([{ length: 384 }]);
+    await embedder.close?.();
+    expect((await ask(asking("What is the capital of France?"))).message.text).toContain("Paris");
   });
 
   test("overflows and is cancelled, and works afterwards", async () => {

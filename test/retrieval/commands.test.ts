@@ -7,6 +7,7 @@ import type { ToolContext } from "../../src/core/tool.js";
 import { wordEmbedder } from "../../src/testing/index.js";
 import { localWorkspace } from "../../src/workspace/local.js";
 import { serve, testHost } from "../engine/support.js";
+import { use } from "../support/ollama-server.js";
 import { project } from "../support/project.js";
 
 const FILES = {
@@ -89,4 +90,13 @@ test("the tool cites path:line, and falls back on keywords without downloading a
     await tool.close();
   }
   expect([notices, hub.requests]).toEqual([[expect.stringContaining("keywords alone")], []]);
+});
+
+test("the agent is offered the tool once there is an index", async () => {
+  const { url } = await embeddingServer();
+  const { cinch, play } = configured(`base_url = "${url}"\nmodel = "m"`);
+  expect(JSON.stringify((await play(["Hello."])).requests[0].tools)).not.toContain('"search"');
+  await cinch(["index"]);
+  const { code, sent } = await play([use("search", { query: "after failure" }), "It is in retry.js."]);
+  expect([code, sent]).toEqual([0, expect.stringContaining("src/retry.js:2\n// Waits longer")]);
 });
