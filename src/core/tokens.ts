@@ -1,6 +1,7 @@
 import { conversation } from "./conversation.js";
 import type { Log } from "./log.js";
 import type { Message } from "./messages.js";
+import { headAndTail } from "./text.js";
 
 /** Code runs denser than prose, and guessing low costs an overflow while guessing high costs little. */
 const BYTES_PER_TOKEN = 3.5;
@@ -14,6 +15,12 @@ export function estimateTokens(text: string): number {
 /** How many characters of ordinary text make up this many tokens. */
 export function charactersFor(tokens: number): number {
   return Math.floor(tokens * BYTES_PER_TOKEN);
+}
+
+/** The head and tail of the text in about this many tokens, however many of them its script takes a character. */
+export function withinTokens(text: string, tokens: number): string {
+  const size = estimateTokens(text);
+  return size <= tokens ? text : headAndTail(text, Math.floor((text.length * tokens) / size));
 }
 
 /** The most characters that one tool result may take of this window. */

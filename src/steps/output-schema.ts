@@ -38,7 +38,8 @@ export const fitOutputSchema: Layer<Step> = (next) => async (run) => {
       reason: `The answer does not fit the schema: ${answer.problem}.`,
     };
   }
-  const text = `That does not fit the schema: ${answer.problem}. Reply with the JSON alone.`;
+  // Compaction may have dropped the schema since it was first shown.
+  const text = `That does not fit the schema: ${answer.problem}. Reply with JSON alone, fitting:\n${JSON.stringify(schema)}`;
   log.append({ type: "note", source: CORRECTED, text });
   return undefined;
 };

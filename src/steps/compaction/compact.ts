@@ -20,7 +20,6 @@ export interface Goal {
 
 /** The share of the room under the ceiling that is still in use afterwards. The rest is what makes it a batch. */
 const AFTER_DROPPING = 0.65;
-const AFTER_RECAP = 0.45;
 
 /** Appends a shorter conversation to the log, if there is one. Says whether it did. */
 export async function compact(run: Run, options: Compaction, workspace: Workspace, goal: Goal): Promise<boolean> {
@@ -47,7 +46,7 @@ export async function compact(run: Run, options: Compaction, workspace: Workspac
   const work = log.read(sessionWork);
   const images = log.read(requestWork).request?.images;
   const around = (summary: string | undefined): Message[] =>
-    recap(plain, { work, jobs: workspace.jobs(), summary, images }, room * AFTER_RECAP);
+    recap(plain, { work, jobs: workspace.jobs(), summary, images }, room);
   if (!saves(around(work.summary))) return false;
   const isSummarized = options.strategy !== "truncate-oldest" && current.length > 1;
   const summary = isSummarized ? await summarize(run, lean, options.model) : undefined;

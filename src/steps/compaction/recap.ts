@@ -1,6 +1,6 @@
 import type { Message, UserMessage } from "../../core/messages.js";
-import { headAndTail } from "../../core/text.js";
-import { charactersFor, estimateMessages, estimateTokens } from "../../core/tokens.js";
+import { oneLine } from "../../core/text.js";
+import { estimateMessages, estimateTokens, withinTokens } from "../../core/tokens.js";
 import type { SessionWork } from "../../core/work.js";
 import type { Job } from "../../core/workspace.js";
 import { INSTRUCTIONS } from "../instructions.js";
@@ -16,33 +16,44 @@ export interface Facts {
 }
 
 const MOST_FILES_LISTED = 50;
+/** The share of the room that is still in use afterwards, and the share that it may grow to for the first request. */
+const AFTER_RECAP = 0.45;
+const WITH_FIRST_REQUEST = 0.8;
+/** In tokens. Neither the summary nor the first request is cut to less. */
+const SHORTEST_PART = 200;
 
-/** One user message that stands for the old conversation, then the latest exchanges, in about `tokens`. */
-export function recap(messages: readonly Message[], facts: Facts, tokens: number): Message[] {
+/** One user message that stands for the old conversation, then the latest exchanges, in part of `room` tokens. */
+export function recap(messages: readonly Message[], facts: Facts, room: number): Message[] {
+  const tokens = room * AFTER_RECAP;
   let recent = messages.slice(recentStart(messages, tokens / 2));
   const latest = facts.work.requests.at(-1) ?? "";
   // A request too large for its attachments goes on without them.
   if (recent.length === 1 && recent[0]?.role === "user" && estimateMessages(recent) > tokens) {
     const { text } = recent[0];
-    recent = text.includes(latest) ? [] : [{ role: "user", text: headAndTail(text, charactersFor(tokens / 2)) }];
+    recent = text.includes(latest) ? [] : [{ role: "user", text: withinTokens(text, tokens / 2) }];
   }
   recent = cutToFit(recent, tokens / 2);
   const isKept = (text: string): boolean =>
     recent.some((message) => message.role === "user" && message.text.includes(text));
-  const text = describe(facts, isKept, tokens - estimateMessages(recent));
+  const text = describe(facts, isKept, tokens - estimateMessages(recent), room * WITH_FIRST_REQUEST - tokens);
   const [first, ...rest] = recent;
   if (first?.role === "user") return [{ ...first, text: `${text}\n\n${first.text}` }, ...rest];
   return [{ role: "user", text, images: first ? undefined : facts.images }, ...recent];
 }
 
-function describe({ work, jobs, summary }: Facts, isKept: (text: string) => boolean, tokens: number): string {
+function describe(
+  { work, jobs, summary }: Facts,
+  isKept: (text: string) => boolean,
+  tokens: number,
+  reserve: number,
+): string {
   const instructions = work.notes.get(INSTRUCTIONS) ?? "";
   const latest = work.requests.at(-1) ?? "";
   const section = (title: string, lines: readonly string[]): string =>
     lines.length > 0 ? `${title}:\n${lines.join("\n")}` : "";
   const head = [isKept(instructions) ? "" : instructions, "The earlier conversation was shortened to save room."];
   const tail = [
-    section("Notes on the work so far", summary ? [headAndTail(summary, charactersFor(tokens / 2))] : []),
+    section("Notes on the work so far", summary ? [withinTokens(summary, Math.max(SHORTEST_PART, tokens / 2))] : []),
     section(
       "The plan",
       work.todos.map(({ text, status }) => `- (${status}) ${text}`),
@@ -50,20 +61,20 @@ function describe({ work, jobs, summary }: Facts, isKept: (text: string) => bool
     section("Files changed", [...work.changed].slice(-MOST_FILES_LISTED)),
     section(
       "Running jobs",
-      jobs.filter(({ running }) => running).map(({ id, command }) => `${id}: ${command}`),
+      jobs.filter(({ running }) => running).map(({ id, command }) => `${id}: ${oneLine(command, 200)}`),
     ),
     section("The current request", isKept(latest) ? [] : [latest]),
   ];
   const room = tokens - estimateTokens([...head, ...tail].join("\n\n"));
-  const earlier = section("The user's earlier requests", earlierRequests(work.requests.slice(0, -1), room));
+  const earlier = section("The user's earlier requests", earlierRequests(work.requests.slice(0, -1), room, reserve));
   return [...head, earlier, ...tail].filter(Boolean).join("\n\n");
 }
 
 /** The first always, then the others from the newest back, as room allows. */
-function earlierRequests([first, ...others]: readonly string[], tokens: number): string[] {
+function earlierRequests([first, ...others]: readonly string[], tokens: number, reserve: number): string[] {
   if (first === undefined) return [];
   // Cut only when it is so long that the session could never go on with it whole.
-  const opening = headAndTail(first, Math.max(4000, charactersFor(tokens)));
+  const opening = withinTokens(first, Math.max(SHORTEST_PART, tokens + reserve));
   let room = tokens - estimateTokens(opening);
   const kept = others.toReversed().filter((text) => {
     const cost = estimateTokens(text) + 2;

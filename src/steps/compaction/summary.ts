@@ -5,7 +5,7 @@ import type { Model, ModelRequest } from "../../core/model.js";
 import { awaitReply } from "../../core/reply.js";
 import type { Run } from "../../core/run.js";
 import { headAndTail } from "../../core/text.js";
-import { charactersFor, contextTokens, estimateTokens } from "../../core/tokens.js";
+import { contextTokens, estimateTokens, withinTokens } from "../../core/tokens.js";
 
 const INSTRUCTION =
   "Pause the work and call no tool. Summarise this conversation for someone who will take over: " +
@@ -60,7 +60,7 @@ function retold(messages: readonly Message[], tokens: number): ModelRequest {
     );
     return `${message.role}: ${message.text}${made.join("")}`;
   });
-  const transcript = headAndTail(lines.join("\n\n"), charactersFor(tokens * 0.7));
+  const transcript = withinTokens(lines.join("\n\n"), tokens * 0.7);
   return {
     system: "You write notes on a coding agent's work.",
     messages: [{ role: "user", text: `${transcript}\n\n${INSTRUCTION}` }],
