@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline";
+import type { JsonObject } from "../core/json.js";
 import { openApp } from "./app.js";
 import type { AppOptions } from "./app-types.js";
 import { EXIT, exitCodeFor } from "./exit-codes.js";
@@ -8,7 +9,7 @@ import { say } from "./standard-error.js";
 import { asAnswer } from "./typed-answer.js";
 
 /** A conversation without a screen: each line is a request, or the answer to an open question. */
-export async function chatByLine(options: AppOptions, firstRequest?: string): Promise<number> {
+export async function chatByLine(options: AppOptions, metadata: JsonObject, firstRequest?: string): Promise<number> {
   const { signal } = options;
   const app = await openApp(options);
   app.subscribe(showProgress());
@@ -22,7 +23,7 @@ export async function chatByLine(options: AppOptions, firstRequest?: string): Pr
       const [ask] = line === firstRequest ? [] : app.session.asks;
       const outcome = await (ask
         ? app.session.answer(ask.id, asAnswer(text, ask), { signal })
-        : app.session.send(await app.extensions.expand(text), { signal }));
+        : app.session.send(await app.extensions.expand(text), { signal, metadata }));
       if (outcome.status === "done") printAnswer(outcome.text);
       say(describeOutcome(outcome));
       code = exitCodeFor(outcome);

@@ -17,7 +17,12 @@ async function parse(text: string | undefined, file: string, base: string, { hom
   return text === undefined ? {} : (await import("../config/file.js")).parseConfig(text, { file, base, home });
 }
 
-export async function readProjectConfig(host: Host): Promise<ProjectConfig | undefined> {
+function readUserConfig(host: Host): Promise<Settings> {
+  const file = join(host.configFolder, "config.toml");
+  return parse(readUserFile(file), file, host.configFolder, host);
+}
+
+export async function readProjectConfig(host: Host, user?: Settings): Promise<ProjectConfig | undefined> {
   const file = join(host.root, ".cinch", "config.toml");
   // With CINCH_HOME=~/.cinch, the home folder's "project" file is the user's own.
   const config = file === join(host.configFolder, "config.toml") ? undefined : readUserFile(file);
@@ -25,7 +30,7 @@ export async function readProjectConfig(host: Host): Promise<ProjectConfig | und
   if (config === undefined && servers === undefined) return undefined;
   const { splitByTrust, trustRecord } = await import("../config/trust.js");
   const all = await parse(config, file, host.root, host);
-  const { harmless, withheld } = splitByTrust(all);
+  const { harmless, withheld } = splitByTrust(all, user ?? (await readUserConfig(host)));
   return {
     all,
     harmless,
@@ -47,9 +52,8 @@ export async function loadSettings(
   flags: Settings,
   trust: TrustOptions,
 ): Promise<{ settings: Settings; trusted: boolean }> {
-  const userFile = join(host.configFolder, "config.toml");
-  const user = await parse(readUserFile(userFile), userFile, host.configFolder, host);
-  const project = await readProjectConfig(host);
+  const user = await readUserConfig(host);
+  const project = await readProjectConfig(host, user);
   const trusted = trust.granted || (project !== undefined && (await isTrusted(project, host, trust)));
   const environment = { provider: host.env.CINCH_PROVIDER || undefined, model: host.env.CINCH_MODEL || undefined };
   const layers = [user, (trusted ? project?.all : project?.harmless) ?? {}, environment, flags];

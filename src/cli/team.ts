@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, extname, join } from "node:path";
 import { CinchError, explain } from "../core/errors.js";
 import type { Workspace } from "../core/workspace.js";
@@ -24,7 +24,10 @@ export async function loadMembers(host: Host, workspace: Workspace, trusted: boo
   const members = new Map(BUILT_IN.map((member) => [member.name, member]));
   const own = join(host.configFolder, "agents");
   for (const folder of new Set([own, join(host.root, ".cinch", "agents")])) {
-    const names = existsSync(folder) ? readdirSync(folder).filter((name) => /\.md$/i.test(name)) : [];
+    const names =
+      existsSync(folder) && statSync(folder).isDirectory()
+        ? readdirSync(folder).filter((name) => /\.md$/i.test(name))
+        : [];
     for (const file of names.sort().map((name) => join(folder, name))) {
       try {
         if (folder !== own && workspace.access("read", file).decision !== "allow")

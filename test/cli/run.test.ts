@@ -122,3 +122,22 @@ test("help names the commands, and each command's own flags", async () => {
   expect((await p.cinch(["help", "run"])).stdout).toContain("--output-schema FILE");
   expect((await p.cinch(["completions", "bash"])).stdout).toMatch(/run:\*\) words=".*--verify/);
 });
+
+test("an answer to a line-by-line conversation keeps its flags too", async () => {
+  const p = project();
+  const { flags } = await ollamaServer([use("question", { question: "Which?" }), write]);
+  await p.cinch(["--sandbox", "read-only", ...flags], { input: "Go.\n" });
+  expect([(await p.cinch(["answer", "This.", ...flags])).code, p.has("a.txt")]).toEqual([0, false]);
+});
+
+test.each([
+  ["is unchanged", [], true],
+  ["has changed since", [use("write", { path: ".mcp.json", content: "{}" })], false],
+])("an answer keeps --trust only if the configuration %s", async (_name, first, isTrusted) => {
+  const p = project({ ".cinch/config.toml": 'system = "soul.md"', "soul.md": "Be brief." });
+  const { flags, requests } = await ollamaServer([...first, use("question", { question: "Which?" })]);
+  await p.cinch(["run", "Go.", "--trust", ...flags]);
+  await p.cinch(["answer", "This."]);
+  expect(requests).toHaveLength(first.length + 2);
+  expect(requests.at(-1)?.messages[0]?.content === "Be brief.").toBe(isTrusted);
+});

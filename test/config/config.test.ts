@@ -171,3 +171,18 @@ test("sub-agents load from Markdown, and a bad file is skipped with its reason",
   ]);
   expect(notices).toEqual([expect.stringMatching(/bad\.md needs a "description"/)]);
 });
+
+test("an untrusted project can lower the user's limits, but not raise them", async () => {
+  const { load, notices } = setUp({
+    "../state/config.toml": 'max_turns = 10\nmax_time = 60\ntools = ["read", "grep"]',
+    ".cinch/config.toml": 'max_turns = 9999\nmax_time = 5\nmax_depth = 1\ntools = ["read", "bash"]',
+  });
+  expect((await load()).settings).toEqual({ maxTurns: 10, maxTime: 5, maxDepth: 1, tools: ["read", "grep"] });
+  expect(notices.join()).toMatch(/not trusted.*max_turns, tools/);
+  expect((await load({}, "warn", true)).settings.maxTurns).toBe(9999);
+});
+
+test("a file in place of the sub-agents' folder is passed over", async () => {
+  const { host } = setUp({ ".cinch/agents": "" });
+  expect(await loadMembers(host, workspaceFor({}, host), false)).toHaveLength(2);
+});

@@ -1,10 +1,10 @@
 import { CinchError } from "../../core/errors.js";
-import { isJsonObject } from "../../core/json.js";
 import type { Outcome } from "../../core/outcome.js";
 import { openApp } from "../app.js";
 import { flagError, settingsFrom } from "../flags.js";
 import { finish, follow, JSON_FLAG, SESSION_FLAGS } from "../headless.js";
 import type { Command, Invocation } from "../host.js";
+import { keptFlags } from "../kept-flags.js";
 import { loadSettings } from "../load-settings.js";
 import { latestSession, storeOf } from "../state.js";
 import { asAnswer } from "../typed-answer.js";
@@ -35,8 +35,8 @@ async function perform(invocation: Invocation): Promise<Outcome> {
   }
   if (!entries.some(({ type }) => type === "ask")) throw nothingAsked(resume);
 
-  const earlier = entries.findLast((entry) => entry.type === "request")?.metadata?.flags;
-  const flags = { ...(isJsonObject(earlier) && (earlier as Invocation["flags"])), ...invocation.flags };
+  const earlier = entries.findLast((entry) => entry.type === "request")?.metadata;
+  const flags = { ...(await keptFlags(earlier, host)), ...invocation.flags };
   const trust = { granted: flags.trust === true, otherwise: "ignore" as const };
   const app = await openApp({
     host,

@@ -1,6 +1,7 @@
 import { isatty } from "node:tty";
 import { SESSION_FLAGS, sessionToResume } from "../headless.js";
 import type { Command } from "../host.js";
+import { keepFlags } from "../kept-flags.js";
 
 export const command: Command = {
   usage: ["[PROMPT] [options]", "COMMAND [options]"],
@@ -22,6 +23,6 @@ export const command: Command = {
     if (isatty(0) && isatty(1) && host.env.TERM !== "dumb") {
       return (await import("../../tui/start.js")).startInterface(options, firstRequest);
     }
-    return (await import("../line-chat.js")).chatByLine(options, firstRequest);
+    return (await import("../line-chat.js")).chatByLine(options, await keepFlags(invocation), firstRequest);
   },
 };

@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import { readUserFile } from "../../config/text-file.js";
 import { CinchError, messageOf, toCinchError } from "../../core/errors.js";
-import { isJsonObject, type JsonObject, type JsonSchema } from "../../core/json.js";
+import { isJsonObject, type JsonSchema } from "../../core/json.js";
 import type { Outcome } from "../../core/outcome.js";
 import { openApp } from "../app.js";
 import type { App } from "../app-types.js";
 import { flagError } from "../flags.js";
 import { finish, follow, JSON_FLAG, SESSION_FLAGS, sessionToResume } from "../headless.js";
 import type { Command, Invocation } from "../host.js";
+import { keepFlags } from "../kept-flags.js";
 import { readPrompt } from "../piped-input.js";
 
 export const command: Command = {
@@ -29,7 +30,7 @@ export const command: Command = {
 };
 
 async function perform(invocation: Invocation): Promise<Outcome> {
-  const { host, settings, trusted, flags, signal } = invocation;
+  const { host, settings, trusted, signal } = invocation;
   const attempts = attemptsAsked(invocation);
   const outputSchema = readSchema(invocation);
   const resume = sessionToResume(invocation);
@@ -37,8 +38,7 @@ async function perform(invocation: Invocation): Promise<Outcome> {
   if (!prompt.trim() && !resume)
     throw flagError('There is nothing to do. Give a prompt: cinch run "Fix the failing test".', "run");
 
-  // Kept so that `cinch answer` carries on with the same model, sandbox and budget.
-  const metadata = { flags } as JsonObject;
+  const metadata = await keepFlags(invocation);
   const send = (app: App): Promise<Outcome> =>
     follow(app, invocation, async () =>
       prompt
