@@ -6,12 +6,11 @@ import type { Approvals } from "./policy/types.js";
 import { optionsOf, register } from "./session/blueprints.js";
 import { checkAgentOptions, checkTeam } from "./session/check-options.js";
 import type { Agent, AgentOptions } from "./session/options.js";
-import type { Scope, Surroundings } from "./session/scope.js";
-import { openSession } from "./session/session.js";
-import type { Session } from "./session/types.js";
+import type { Surroundings } from "./session/scope.js";
+import { type Opened, openSession } from "./session/session.js";
 import { localWorkspace } from "./workspace/local.js";
 
-type Opener = (id?: string) => Promise<{ session: Session; scope: Scope }>;
+type Opener = (id?: string) => Promise<Opened>;
 
 const openers = new WeakMap<Agent, Opener>();
 

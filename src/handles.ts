@@ -7,8 +7,8 @@ import { childSessionId, newSessionId } from "./log/ids.js";
 import { optionsOf } from "./session/blueprints.js";
 import { checkTeam } from "./session/check-options.js";
 import type { Agent } from "./session/options.js";
-import { inherit, type Scope } from "./session/scope.js";
-import { openSession } from "./session/session.js";
+import { inherit } from "./session/scope.js";
+import { type Opened, openSession } from "./session/session.js";
 import type { Session } from "./session/types.js";
 
 export interface SpawnOptions {
@@ -45,18 +45,23 @@ function inboxSize({ inbox = 100, ...unknown }: SpawnOptions): number {
   return inbox;
 }
 
-function createHandle(
-  { session, scope }: { session: Session; scope: Scope },
-  size: number,
-  onClose?: () => void,
-): Handle {
+function createHandle({ session, scope, running }: Opened, size: number, onClose?: () => void): Handle {
   const inbox: string[] = [];
   const children = new Set<Handle>();
-  let controller = new AbortController();
   let isWoken = false;
   let isClosed = false;
   let working: Promise<void> | undefined;
   let latest: Promise<Outcome> | undefined;
+  // A run that an answer starts is this handle's too.
+  session.subscribe((event) => {
+    if (event.type !== "outcome" || event.via) return;
+    const { type: _type, ...outcome } = event;
+    latest = Promise.resolve(outcome);
+  });
+
+  async function rest(): Promise<void> {
+    for (let run = running(); run; run = running()) await run.ended.catch(() => undefined);
+  }
 
   function requireOpen(): void {
     if (isClosed) throw new CinchError("usage", "The handle is closed.");
@@ -64,9 +69,12 @@ function createHandle(
 
   async function work(): Promise<void> {
     while (isWoken && inbox.length > 0) {
+      if (running()) {
+        await rest();
+        continue;
+      }
       isWoken = false;
-      controller = new AbortController();
-      latest = session.send(inbox.splice(0).join("\n\n"), { signal: controller.signal });
+      latest = session.send(inbox.splice(0).join("\n\n"));
       // Misuse is thrown from `wait`, where the program is listening.
       await latest.catch(() => undefined);
     }
@@ -78,7 +86,8 @@ function createHandle(
     session,
     async spawn(agent, spawnOptions = {}) {
       requireOpen();
-      const options = optionsOf(agent);
+      const own = optionsOf(agent);
+      const options = { ...own, waitFor: own.waitFor ?? scope.options.waitFor };
       const childSize = inboxSize(spawnOptions);
       checkTeam(scope.options, [{ ...options, name: agent.name, does: options.does ?? agent.name }]);
       const refusal = childRefusal(scope.meter);
@@ -86,6 +95,8 @@ function createHandle(
       spend(scope.meter, { children: 1 });
       const id = childSessionId(session.id, newSessionId());
       const opened = await openSession({ id, options, surroundings: inherit(scope, options), assemble, parent: scope });
+      if (isClosed) await opened.session.close();
+      requireOpen();
       const child: Handle = createHandle(opened, childSize, () => children.delete(child));
       children.add(child);
       return child;
@@ -107,11 +118,16 @@ function createHandle(
       const timeOut = new Promise<undefined>((resolve) => {
         if (timeoutMs !== undefined) timer = setTimeout(() => resolve(undefined), timeoutMs);
       });
-      return Promise.race([Promise.resolve(working).then(() => latest), timeOut]).finally(() => clearTimeout(timer));
+      return Promise.race([
+        Promise.resolve(working)
+          .then(rest)
+          .then(() => latest),
+        timeOut,
+      ]).finally(() => clearTimeout(timer));
     },
     interrupt() {
       isWoken = false;
-      controller.abort();
+      running()?.controller.abort();
     },
     async close() {
       isClosed = true;

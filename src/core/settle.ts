@@ -5,8 +5,11 @@ import type { ToolCall } from "./messages.js";
 import { type Action, isAction, type Run } from "./run.js";
 import { type Ask, failure, isAsk, type ToolResult } from "./tool.js";
 
-const OUTCOME_UNKNOWN =
-  "Interrupted, outcome unknown: this call may or may not have taken effect. Check before repeating it.";
+const interrupted = (content: string): ToolResult => ({ ...failure(content), uncertain: true });
+
+const OUTCOME_UNKNOWN = interrupted(
+  "Interrupted, outcome unknown: this call may or may not have taken effect. Check before repeating it.",
+);
 
 /** Gives the next logged calls a result or an open question: one that can change something, or several that read. */
 export async function settle(run: Run): Promise<void> {
@@ -15,8 +18,8 @@ export async function settle(run: Run): Promise<void> {
   let isBlocked = false;
   for (const { call, started, ask } of openCalls(run.log)) {
     const action = await run.tools.prepare(call);
-    if (!isAction(action)) record(run.log, call, started ? failure(OUTCOME_UNKNOWN) : action);
-    else if (started && !action.effects.every(canRepeat)) record(run.log, call, failure(OUTCOME_UNKNOWN));
+    if (!isAction(action)) record(run.log, call, started ? OUTCOME_UNKNOWN : action);
+    else if (started && !action.effects.every(canRepeat)) record(run.log, call, OUTCOME_UNKNOWN);
     else if (!runsInParallel(action)) {
       if (!ask && !isBlocked && together.length === 0) together.push(action);
       break;
@@ -31,8 +34,11 @@ export async function settle(run: Run): Promise<void> {
 
 /** Closes every open call without running it. */
 export function abandonCalls(log: Log, reason: string): void {
-  const explanation = ({ started }: OpenCall): string => (started ? OUTCOME_UNKNOWN : reason);
-  for (const open of openCalls(log)) record(log, open.call, failure(explanation(open)));
+  const result = ({ started, ask }: OpenCall): ToolResult => {
+    if (ask?.changed?.length) return interrupted(`Stopped part-way.\nFiles changed: ${ask.changed.join(", ")}`);
+    return started ? OUTCOME_UNKNOWN : failure(reason);
+  };
+  for (const open of openCalls(log)) record(log, open.call, result(open));
 }
 
 /** A sub-agent is re-entered: its own log keeps it from repeating anything. */
@@ -48,7 +54,7 @@ async function perform(run: Run, action: Action): Promise<void> {
   const { call, tool, input, effects } = action;
   run.log.emit({ type: "call", callId: call.id, name: call.name, title: tool.title?.(input) ?? "", effects });
   const explainFailure = (error: unknown): ToolResult =>
-    failure(run.signal.aborted ? "Interrupted: the run was stopped during this call." : explain(error));
+    run.signal.aborted ? interrupted("Interrupted: the run was stopped during this call.") : failure(explain(error));
   record(run.log, call, await run.dispatch(action).catch(explainFailure));
 }
 

@@ -62,6 +62,8 @@ export interface ToolResult {
   outputFile?: string;
   /** The files that the call changed, relative to the working folder. */
   changed?: string[];
+  /** It may have changed more than `changed` lists. */
+  uncertain?: boolean;
   /** A fingerprint of each file whose content the model now knows, by absolute path. */
   seen?: Record<string, string>;
 }
@@ -80,6 +82,8 @@ export interface Ask {
    * any other text is a no with words for the model. A question takes any text.
    */
   options?: string[];
+  /** The files that the call has changed so far, as a sub-agent may have. */
+  changed?: string[];
 }
 
 export interface ToolContext {

@@ -1,17 +1,19 @@
-import type { EntryOf } from "./entries.js";
+import type { Entry, EntryOf } from "./entries.js";
 import { type Fold, perRequest } from "./log.js";
 import type { Usage } from "./model.js";
 import type { Check } from "./outcome.js";
 import type { Todo } from "./tool.js";
+
+function changedBy(entry: Entry): readonly string[] {
+  return (entry.type === "result" ? entry.changed : entry.type === "ask" ? entry.ask.changed : undefined) ?? [];
+}
 
 /** What the current request has done so far. */
 export interface RequestWork {
   request: EntryOf<"request"> | undefined;
   lastReply: EntryOf<"reply"> | undefined;
   changed: Set<string>;
-  /** A call that can change files has started, whether or not a change was seen. */
-  mayHaveChanged: boolean;
-  /** Such calls whose results do not say what they changed. */
+  /** Calls that can change files, and whose results do not say what they changed. */
   unaccounted: Set<string>;
   todos: Todo[];
   checks: Check[];
@@ -24,7 +26,6 @@ export const requestWork: Fold<RequestWork> = perRequest<RequestWork>({
     request: undefined,
     lastReply: undefined,
     changed: new Set(),
-    mayHaveChanged: false,
     unaccounted: new Set(),
     todos: [],
     checks: [],
@@ -33,17 +34,16 @@ export const requestWork: Fold<RequestWork> = perRequest<RequestWork>({
   apply(work, entry) {
     if (entry.type === "request") work.request = entry;
     else if (entry.type === "reply") work.lastReply = entry;
-    else if (entry.type === "started" && !entry.readOnly) {
-      work.mayHaveChanged = true;
-      work.unaccounted.add(entry.callId);
-    } else if (entry.type === "note") work.notes.set(entry.source, (work.notes.get(entry.source) ?? 0) + 1);
+    else if (entry.type === "started" && !entry.readOnly) work.unaccounted.add(entry.callId);
+    else if (entry.type === "note") work.notes.set(entry.source, (work.notes.get(entry.source) ?? 0) + 1);
     else if (entry.type === "check") work.checks.push({ name: entry.name, passed: entry.passed, output: entry.output });
     else if (entry.type === "result") {
       // A command that fails may still have written; a file tool that fails has not.
-      if (entry.changed || (entry.isError && entry.view?.kind !== "terminal")) work.unaccounted.delete(entry.callId);
-      for (const path of entry.changed ?? []) work.changed.add(path);
+      const isKnown = entry.changed || (entry.isError && entry.view?.kind !== "terminal");
+      if (isKnown && !entry.uncertain) work.unaccounted.delete(entry.callId);
       if (entry.view?.kind === "checklist") work.todos = entry.view.todos;
     }
+    for (const path of changedBy(entry)) work.changed.add(path);
   },
 });
 
@@ -70,9 +70,8 @@ export const sessionWork: Fold<SessionWork> = {
     if (entry.type === "note" || entry.type === "result") {
       for (const [path, fingerprint] of Object.entries(entry.seen ?? {})) work.seen.set(path, fingerprint);
     }
-    if (entry.type !== "result") return;
-    for (const path of entry.changed ?? []) work.changed.add(path);
-    if (entry.view?.kind === "checklist") work.todos = entry.view.todos;
+    for (const path of changedBy(entry)) work.changed.add(path);
+    if (entry.type === "result" && entry.view?.kind === "checklist") work.todos = entry.view.todos;
   },
 };
 

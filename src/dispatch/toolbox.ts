@@ -1,4 +1,5 @@
 import { CinchError, explain } from "../core/errors.js";
+import { withGrace } from "../core/grace.js";
 import { isJsonObject, type JsonSchema } from "../core/json.js";
 import type { ToolCall } from "../core/messages.js";
 import type { ToolSchema } from "../core/model.js";
@@ -117,9 +118,11 @@ function sample(schema: unknown, name = "value"): unknown {
 }
 
 /** The innermost dispatch. The log says that a call began before it can change anything, so it never runs twice. */
-export const runTool: Dispatch = async ({ call, tool, input, readOnly }, { log, ...context }) => {
+export const runTool: Dispatch = async ({ call, tool, input, effects, readOnly }, { log, ...context }) => {
   context.signal.throwIfAborted();
   log.append({ type: "started", callId: call.id, readOnly });
   if (!readOnly) await log.flush();
-  return tool.run(input, context);
+  const running = tool.run(input, context);
+  // A sub-agent gives its own calls their grace, and then has a log to close.
+  return effects.some(({ kind }) => kind === "agent") ? running : withGrace(running, context.signal);
 };

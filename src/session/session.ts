@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { createMeter } from "../budget/meter.js";
 import { openAsks } from "../core/calls.js";
 import { type Entry, type LiveEvent, LOG_VERSION } from "../core/entries.js";
@@ -25,6 +26,18 @@ export interface Opening {
   onClose?(): Promise<void>;
 }
 
+export interface Opened {
+  session: Session;
+  scope: Scope;
+  /** What the session is busy with, whoever started it. */
+  running(): Running | undefined;
+}
+
+interface Running {
+  controller: AbortController;
+  ended: Promise<unknown>;
+}
+
 const lastEnding: Fold<{ status: Session["status"] }> = {
   initial: () => ({ status: "idle" }),
   apply(last, entry) {
@@ -46,7 +59,7 @@ function callSafely<Value>(listener: ((value: Value) => void) | undefined, value
   }
 }
 
-export async function openSession(opening: Opening): Promise<{ session: Session; scope: Scope }> {
+export async function openSession(opening: Opening): Promise<Opened> {
   const { id, options, surroundings, assemble, parent } = opening;
   const journal = await surroundings.store.open(id);
   const listeners = new Set<(event: SessionEvent) => void>();
@@ -60,7 +73,7 @@ export async function openSession(opening: Opening): Promise<{ session: Session;
     log.append({ type: "session", version: LOG_VERSION, id, createdAt, cwd: workspace.cwd, parent: parent?.log.id });
   }
 
-  let busy: { controller: AbortController; ended: Promise<unknown> } | undefined;
+  let busy: Running | undefined;
   let closing: Promise<void> | undefined;
   const closed = new AbortController();
   const scope: Scope = {
@@ -94,6 +107,8 @@ export async function openSession(opening: Opening): Promise<{ session: Session;
     if (busy) throw new CinchError("usage", "The session is running. Wait for its outcome, or steer it.");
     const { signal } = runOptions;
     const controller = new AbortController();
+    // Each of a reply's parallel calls listens, however many there are.
+    setMaxListeners(0, controller.signal);
     const abort = (): void => controller.abort(signal?.reason);
     if (signal?.aborted) abort();
     signal?.addEventListener("abort", abort);
@@ -150,7 +165,11 @@ export async function openSession(opening: Opening): Promise<{ session: Session;
     steer: (text) => (log.read(requestWork).request ? log.append({ type: "steer", text }) : session.tell(text)),
     tell: (text) => (busy ? log.append({ type: "steer", text }) : log.append({ type: "note", source: "user", text })),
     compact: (runOptions = {}) =>
-      exclusively(runOptions, async (model, signal) => (await assemble(scope, model, signal)).compact()),
+      exclusively(runOptions, async (model, signal) => {
+        // A budget covers one request, and this is part of none.
+        const meter = createMeter(log, {}, scope.meter.stop, parent?.meter);
+        await (await assemble({ ...scope, meter }, model, signal)).compact();
+      }),
     async warm(runOptions = {}) {
       const model = modelFor(runOptions);
       const signal = AbortSignal.any([closed.signal, ...(runOptions.signal ? [runOptions.signal] : [])]);
@@ -174,5 +193,5 @@ export async function openSession(opening: Opening): Promise<{ session: Session;
       return closing;
     },
   };
-  return { session: Object.freeze(session), scope };
+  return { session: Object.freeze(session), scope, running: () => busy };
 }

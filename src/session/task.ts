@@ -31,12 +31,14 @@ export function taskTool(team: readonly AgentOptions[], parent: Scope, model: Mo
     const id = childSessionId(parent.log.id, callId);
     const { session, scope } = await openSession({ id, options, surroundings, assemble, parent });
     session.subscribe((event) => parent.publish({ ...event, via: [{ agent, callId }, ...(event.via ?? [])] }));
+    const conclude = (outcome: Outcome): ToolResult | Ask =>
+      conclusion(outcome, scope.log.read(requestWork).unaccounted.size > 0 || undefined);
     try {
-      if (scope.log.read(requestWork).request) return conclusion(await reenter(session, context));
+      if (scope.log.read(requestWork).request) return conclude(await reenter(session, context));
       const refusal = childRefusal(parent.meter);
       if (refusal) return failure(`${refusal} Do this part yourself.`);
       spend(parent.meter, { children: 1 });
-      return conclusion(await session.send(prompt, { signal }));
+      return conclude(await session.send(prompt, { signal }));
     } finally {
       await session.close();
     }
@@ -68,18 +70,19 @@ function reenter(session: Session, { answerTo, signal }: ToolContext): Promise<O
   return session.resume({ signal });
 }
 
-function conclusion(outcome: Outcome): ToolResult | Ask {
+function conclusion(outcome: Outcome, uncertain: true | undefined): ToolResult | Ask {
   const { changed } = outcome;
   const files = changed.length > 0 ? `\nFiles changed: ${changed.join(", ")}` : "";
   const unfinished = (why: string): ToolResult => ({
     ...failure(`The sub-agent did not finish. ${why}${files}`),
     changed,
+    uncertain,
   });
   switch (outcome.status) {
     case "done":
-      return { content: outcome.text + files, changed };
+      return { content: outcome.text + files, changed, uncertain };
     case "suspended":
-      return outcome.asks[0] as Ask;
+      return { ...(outcome.asks[0] as Ask), ...(changed.length > 0 && { changed }) };
     case "incomplete":
       return unfinished(outcome.reason);
     case "failed":

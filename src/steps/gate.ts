@@ -1,4 +1,5 @@
 import { explain } from "../core/errors.js";
+import { withGrace } from "../core/grace.js";
 import type { Log } from "../core/log.js";
 import type { Check } from "../core/outcome.js";
 import type { Layer, Run, Step } from "../core/run.js";
@@ -84,7 +85,7 @@ function describeAttempt({ log, signal }: Run, text: string, workspace: Workspac
 async function judge(verifier: Verifier, attempt: Attempt): Promise<Check | undefined> {
   const name = verifier.name || "verify";
   try {
-    const judgement = await verifier(attempt);
+    const judgement = await withGrace(verifier(attempt), attempt.signal);
     if (judgement === undefined || typeof judgement === "object") return judgement;
     if (typeof judgement === "string") return { name, passed: judgement === "", output: judgement };
     return { name, passed: judgement, output: "" };

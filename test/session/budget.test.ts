@@ -90,3 +90,18 @@ test("metrics cover every model call, tool call and run", async () => {
     metrics.reduce((sum, metric) => sum + (metric.kind === "model" ? (metric.usage?.inputTokens ?? 0) : 0), 0),
   ).toBe(usage.inputTokens);
 });
+
+test.each(["tool", "verifier"])("the clock ends a run whose %s ignores the signal", async (stuck) => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const hang = () => {
+    void vi.advanceTimersByTimeAsync(10_000);
+    return new Promise<never>(() => {});
+  };
+  const { session } = await scripted([stuck === "tool" ? call("hang") : "Over."], {
+    tools: [tool("hang", hang)],
+    completion: { verify: hang },
+    budget: { maxWallMs: 1000 },
+  });
+  expect(await session.send("Go.")).toMatchObject({ status: "incomplete", limit: "maxWallMs" });
+});

@@ -131,3 +131,68 @@ test("compacting by hand summarises, and the next request follows it", async () 
   await session.send("And now?");
   expect(model.requests.at(-1)?.messages[0]?.text).toContain("I read pages.");
 });
+
+/** A server that counts honestly and refuses what is over its window. */
+const within = (contextWindow: number, play: (request: ModelRequest) => ScriptedReply) => (request: ModelRequest) => {
+  expectValid(request.messages);
+  return estimateMessages(request.messages) > contextWindow ? new CinchError("overflow", "Too long.") : play(request);
+};
+const once = (reply: ScriptedReply) => {
+  const replies = [reply];
+  return (request: ModelRequest) => (asksForSummary(request) ? "I read pages." : (replies.shift() ?? "Over."));
+};
+const pages = (length: number) => ({ calls: Array.from({ length }, (_, n) => ({ name: "page", arguments: { n } })) });
+
+test.each<[string, ScriptedReply]>([
+  ["sixty calls", pages(60)],
+  ["a huge nested argument", call("page", { edits: [{ text: "word ".repeat(6000) }] })],
+  ["a huge list", call("page", { rows: Array.from({ length: 6000 }, (_, n) => n) })],
+])("a reply with %s does not end the run", async (_name, reply) => {
+  const { session, last } = await scripted(within(4096, once(reply)), { tools: [page] }, WINDOW);
+  expect(await session.send("Read.")).toMatchObject({ status: "done", text: "Over." });
+  expect(last()).toContain("report");
+});
+
+test("text that takes a token a character is cut by tokens, for the summary too", async () => {
+  const dense = tool("page", () => "这是报告的一行内容。\n".repeat(300));
+  const { session, events } = await scripted(within(4096, once(pages(4))), { tools: [dense] }, WINDOW);
+  await session.send("Read.");
+  const [compaction] = events.filter((event) => event.type === "compaction");
+  expect(compaction?.strategy).toBe("summarize");
+  expect(compaction?.tokensAfter).toBeLessThan(1500);
+});
+
+test.each(["word ", "这是报告。"])(
+  "a first request of %j that never fitted does not block a small window",
+  async (word) => {
+    const { session } = await scripted(["Hello."], { soul: "rule ".repeat(700) }, { contextWindow: 2048 });
+    await session.send(word.repeat(5000));
+    expect(await session.send("Hi.")).toMatchObject({ status: "done", text: "Hello." });
+  },
+);
+
+test("a long first request survives whole while there is room for it", async () => {
+  const first = Array.from({ length: 700 }, (_, n) => `rule ${n};`).join(" ");
+  const play = reader({ pages: 60, opening: ["Noted."] });
+  const { session, model, events } = await scripted(play, { tools: [page] }, { contextWindow: 8192 });
+  await session.send(first);
+  await session.send("Read.");
+  expect(strategies(events)).toContain("summarize");
+  expect(model.requests.at(-1)?.messages[0]?.text).toContain(first);
+});
+
+test("the output schema is shown again when compaction has dropped it", async () => {
+  const read = reader({});
+  const play = (request: ModelRequest) =>
+    request.messages.at(-1)?.text.match(/not JSON.*"total"/s) ? '{"total":1}' : read(request);
+  const { session } = await scripted(play, { tools: [page], recovery: false }, WINDOW);
+  const outputSchema = { type: "object", required: ["total"] };
+  expect(await session.send("Read.", { outputSchema })).toMatchObject({ value: { total: 1 } });
+});
+
+test("compacting by hand works after a request has used up its budget", async () => {
+  const { session, events } = await scripted(reader({}), { tools: [page], budget: { maxTurns: 5 } });
+  await session.send("Read.");
+  await session.compact();
+  expect(strategies(events)).toEqual(["summarize"]);
+});

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { createAgent } from "../../src/create-agent.js";
 import { allTodosDone, commandSucceeds } from "../../src/steps/verifiers.js";
 import { call, memoryWorkspace } from "../../src/testing/index.js";
 import { codingTools } from "../../src/tools/coding.js";
-import { scripted, tool } from "../support/agent.js";
+import { scripted, tool, untilAborted } from "../support/agent.js";
 
 const failingUntilFixed = () =>
   memoryWorkspace(
@@ -72,4 +73,35 @@ test("a run that is suspended or over budget is never judged", async () => {
     "incomplete",
     [],
   ]);
+});
+
+test("a change that a sub-agent's command may have made is checked", async () => {
+  const workspace = memoryWorkspace({}, { commands: { make: "", check: "" } });
+  const script = [call("task", { agent: "child", prompt: "Help." }), call("bash", { command: "make" }), "A.", "B."];
+  const { session } = await scripted(script, {
+    workspace,
+    tools: codingTools(),
+    team: [createAgent({ name: "child", does: "helps" })],
+    completion: { verify: commandSucceeds("check", { onlyIfChanged: true }) },
+  });
+  await session.send("Go.");
+  expect(workspace.commands).toEqual(["make", "check"]);
+});
+
+test("a change that an interrupted call may have made is checked", async () => {
+  const workspace = memoryWorkspace({}, { commands: { check: "" } });
+  const controller = new AbortController();
+  const migrate = tool("migrate", (_, { signal }) => {
+    controller.abort();
+    return untilAborted(signal);
+  });
+  const { session } = await scripted([call("migrate"), "Over."], {
+    workspace,
+    tools: [migrate],
+    recovery: false,
+    completion: { verify: commandSucceeds("check", { onlyIfChanged: true }) },
+  });
+  await session.send("Go.", { signal: controller.signal });
+  await session.resume();
+  expect(workspace.commands).toEqual(["check"]);
 });

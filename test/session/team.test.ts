@@ -150,3 +150,54 @@ test("closing ends children first, and they spend from their parent", async () =
   await parent.close();
   expect(ended).toEqual(["kid", "parent"]);
 });
+
+const where = call("question", { question: "Where?" });
+
+test("what a child changed before its question is reported, even if it is never answered", async () => {
+  const { session, model } = await scripted([delegate, write, where, "Over."], {
+    tools: codingTools(),
+    team: [child()],
+  });
+  expect(await session.send("Go.")).toMatchObject({ status: "suspended", changed: ["a.txt"] });
+  await session.send("Never mind.");
+  expect(model.requests.at(-1)?.messages.at(-2)?.text).toMatch(/part-way.*a\.txt/s);
+});
+
+test("a handle's waitFor answers its children", async () => {
+  const parent = await spawn(agentOn([where, "Over."], { tools: codingTools(), waitFor: () => "Lisbon." }));
+  const kid = await parent.spawn(child());
+  kid.post("Go.");
+  kid.wake();
+  expect(await kid.wait()).toMatchObject({ status: "done" });
+  await parent.close();
+});
+
+test("a handle that is woken while its session runs on an answer loses no message", async () => {
+  const handle = await spawn(agentOn([where, "First.", "Second."], { tools: codingTools() }));
+  handle.post("Go.");
+  handle.wake();
+  await handle.wait();
+  const answered = handle.session.answer(handle.session.asks[0]?.id ?? "", "Lisbon.");
+  handle.post("Next.");
+  handle.wake();
+  expect([await answered, await handle.wait()]).toMatchObject([{ text: "First." }, { text: "Second." }]);
+  await handle.close();
+});
+
+test("a handle waits for, and interrupts, a run that an answer started", async () => {
+  const script: Script = (_request, index, signal) => (index === 0 ? where : untilAborted(signal));
+  const handle = await spawn(agentOn(script, { tools: codingTools() }));
+  handle.post("Go.");
+  handle.wake();
+  await handle.wait();
+  void handle.session.answer(handle.session.asks[0]?.id ?? "", "Lisbon.");
+  handle.interrupt();
+  expect(await handle.wait()).toMatchObject({ status: "cancelled" });
+  await handle.close();
+});
+
+test("a child that is still starting does not outlive its parent", async () => {
+  const parent = await spawn(agentOn([]));
+  const starting = parent.spawn(child());
+  await Promise.all([parent.close(), expect(starting).rejects.toThrow(/closed/)]);
+});
