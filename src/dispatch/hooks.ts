@@ -1,4 +1,5 @@
 import { messageOf } from "../core/errors.js";
+import { withGrace } from "../core/grace.js";
 import type { JsonObject } from "../core/json.js";
 import type { ModelEvent, ModelRequest } from "../core/model.js";
 import { type Action, type Dispatch, isAction, type Layer, type Toolbox } from "../core/run.js";
@@ -54,12 +55,13 @@ export async function allowsReading(guardrails: readonly Guardrail[], path: stri
 }
 
 export function guard(guardrails: readonly Guardrail[]): Layer<Dispatch> {
-  return (next) => async (action, context) => (await firstDenial(guardrails, action)) ?? next(action, context);
+  return (next) => async (action, context) =>
+    (await withGrace(firstDenial(guardrails, action), context.signal)) ?? next(action, context);
 }
 
 export function beforeTool(hooks: Hooks, toolbox: Toolbox, guardrails: readonly Guardrail[]): Layer<Dispatch> {
   return (next) => async (action, context) => {
-    const decision = await hooks.beforeTool?.(coming(action), context.signal);
+    const decision = await withGrace(hooks.beforeTool?.(coming(action), context.signal), context.signal);
     if (!decision) return next(action, context);
     if ("deny" in decision) return failure(`Denied: ${decision.deny}`);
     const rewritten = await toolbox.prepare({ ...action.call, arguments: decision.arguments });
@@ -72,7 +74,7 @@ export function afterTool(hooks: Hooks): Layer<Dispatch> {
     const result = await next(action, context);
     if (isAsk(result)) return result;
     try {
-      return (await hooks.afterTool?.(coming(action), result, context.signal)) ?? result;
+      return (await withGrace(hooks.afterTool?.(coming(action), result, context.signal), context.signal)) ?? result;
     } catch (error) {
       // The call has happened, and the model must not take it for one that failed.
       return { ...result, content: `${result.content}\nA hook failed after this call: ${messageOf(error)}` };

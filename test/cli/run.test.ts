@@ -141,3 +141,11 @@ test.each([
   expect(requests).toHaveLength(first.length + 2);
   expect(requests.at(-1)?.messages[0]?.content === "Be brief.").toBe(isTrusted);
 });
+
+test("a request that is carried on keeps its check and its sandbox, but not a limit that it has reached", async () => {
+  const p = project();
+  const flags = ["--sandbox", "read-only", "--verify", "exit 1", "--max-attempts", "1", "--max-turns", "1"];
+  expect((await p.play([use("glob", { pattern: "*" })], ["run", "Go.", ...flags])).code).toBe(3);
+  const { stdout } = await p.play([write], ["run", "-c", "--json", "--no-recovery"]);
+  expect([events(stdout).at(-1).limit, p.has("a.txt")]).toEqual(["completion", false]);
+});

@@ -91,17 +91,22 @@ test("metrics cover every model call, tool call and run", async () => {
   ).toBe(usage.inputTokens);
 });
 
-test.each(["tool", "verifier"])("the clock ends a run whose %s ignores the signal", async (stuck) => {
-  vi.useFakeTimers();
-  onTestFinished(() => void vi.useRealTimers());
-  const hang = () => {
-    void vi.advanceTimersByTimeAsync(10_000);
-    return new Promise<never>(() => {});
-  };
-  const { session } = await scripted([stuck === "tool" ? call("hang") : "Over."], {
-    tools: [tool("hang", hang)],
-    completion: { verify: hang },
-    budget: { maxWallMs: 1000 },
-  });
-  expect(await session.send("Go.")).toMatchObject({ status: "incomplete", limit: "maxWallMs" });
-});
+test.each(["tool", "verifier", "guardrail", "beforeTool", "afterTool"])(
+  "the clock ends a run whose %s ignores the signal",
+  async (stuck) => {
+    vi.useFakeTimers();
+    onTestFinished(() => void vi.useRealTimers());
+    const hang = () => {
+      void vi.advanceTimersByTimeAsync(10_000);
+      return new Promise<never>(() => {});
+    };
+    const { session } = await scripted([stuck === "verifier" ? "Over." : call("work")], {
+      tools: [stuck === "tool" ? tool("work", hang) : work],
+      guardrails: stuck === "guardrail" ? [hang] : [],
+      hooks: stuck.endsWith("Tool") ? { [stuck]: hang } : {},
+      completion: { verify: hang },
+      budget: { maxWallMs: 1000 },
+    });
+    expect(await session.send("Go.")).toMatchObject({ status: "incomplete", limit: "maxWallMs" });
+  },
+);

@@ -1,11 +1,10 @@
 import { CinchError } from "../../core/errors.js";
 import type { Outcome } from "../../core/outcome.js";
 import { openApp } from "../app.js";
-import { flagError, settingsFrom } from "../flags.js";
+import { flagError } from "../flags.js";
 import { finish, follow, JSON_FLAG, SESSION_FLAGS } from "../headless.js";
 import type { Command, Invocation } from "../host.js";
-import { keptFlags } from "../kept-flags.js";
-import { loadSettings } from "../load-settings.js";
+import { keptFlags, settingsOver } from "../kept-flags.js";
 import { latestSession, storeOf } from "../state.js";
 import { asAnswer } from "../typed-answer.js";
 import { neverStarted } from "./run.js";
@@ -35,15 +34,8 @@ async function perform(invocation: Invocation): Promise<Outcome> {
   }
   if (!entries.some(({ type }) => type === "ask")) throw nothingAsked(resume);
 
-  const earlier = entries.findLast((entry) => entry.type === "request")?.metadata;
-  const flags = { ...(await keptFlags(earlier, host)), ...invocation.flags };
-  const trust = { granted: flags.trust === true, otherwise: "ignore" as const };
-  const app = await openApp({
-    host,
-    resume,
-    signal,
-    ...(await loadSettings(host, settingsFrom(flags, command, host.cwd), trust)),
-  });
+  const chosen = await settingsOver(await keptFlags(entries, host), invocation, command);
+  const app = await openApp({ host, resume, signal, ...chosen });
   try {
     const [ask] = app.session.asks;
     if (!ask) throw nothingAsked(resume);

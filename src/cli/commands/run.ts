@@ -8,8 +8,9 @@ import type { App } from "../app-types.js";
 import { flagError } from "../flags.js";
 import { finish, follow, JSON_FLAG, SESSION_FLAGS, sessionToResume } from "../headless.js";
 import type { Command, Invocation } from "../host.js";
-import { keepFlags } from "../kept-flags.js";
+import { bindingFlags, keepFlags, settingsOver } from "../kept-flags.js";
 import { readPrompt } from "../piped-input.js";
+import { storeOf } from "../state.js";
 
 export const command: Command = {
   usage: ['run "PROMPT" [options]', "run < FILE", "run --continue [PROMPT]"],
@@ -30,7 +31,7 @@ export const command: Command = {
 };
 
 async function perform(invocation: Invocation): Promise<Outcome> {
-  const { host, settings, trusted, signal } = invocation;
+  const { host, signal } = invocation;
   const attempts = attemptsAsked(invocation);
   const outputSchema = readSchema(invocation);
   const resume = sessionToResume(invocation);
@@ -45,10 +46,17 @@ async function perform(invocation: Invocation): Promise<Outcome> {
         ? app.session.send(await app.extensions.expand(prompt), { signal, outputSchema, metadata })
         : app.session.resume({ signal }),
     );
+  const { settings, trusted } = resume && !prompt ? await carriedOn(resume, invocation) : invocation;
   const options = { host, settings, trusted, resume, signal };
   if (attempts) return (await import("../../batch/isolated-run.js")).runInWorktree(options, { prompt, attempts }, send);
   const app = await openApp(options);
   return send(app).finally(() => app.close());
+}
+
+/** A request that was cut short is still held to its sandbox and its check. */
+async function carriedOn(id: string, invocation: Invocation): ReturnType<typeof settingsOver> {
+  const store = storeOf(invocation.host);
+  return settingsOver(await bindingFlags(store.read(store.find(id)), command, invocation.host), invocation, command);
 }
 
 /** With `--json` the last line is an outcome, even when the run could not begin. */
