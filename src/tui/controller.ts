@@ -63,7 +63,7 @@ export function createController(app: App, ui: Ui, outer: Pick<Desk, "ring" | "l
   }
 
   function findCommand(text: string): SlashCommand | undefined {
-    const name = SLASH_COMMAND.exec(text)?.[1];
+    const name = SLASH_COMMAND.exec(text)?.[1]?.toLowerCase();
     return name === undefined ? undefined : slashCommands(app).find((command) => command.name === name);
   }
 
@@ -72,6 +72,7 @@ export function createController(app: App, ui: Ui, outer: Pick<Desk, "ring" | "l
     if (/^!\s*\S/.test(text)) return runShell(desk, text.slice(1).trim());
     const [, name, argument = ""] = SLASH_COMMAND.exec(text) ?? [];
     if (name === undefined) return request(desk, text);
+    await app.extensions.loaded;
     const command = findCommand(text);
     if (!command) throw new CinchError("usage", `There is no command /${name}.`, { fix: "/help lists them." });
     await command.run(desk, argument);
