@@ -23,6 +23,7 @@ import { untilAborted } from "./session/drive.js";
 import { type Assemble, lineage, type Scope } from "./session/scope.js";
 import { taskTool } from "./session/task.js";
 import { requestKey, trackedWorkspace } from "./session/tracking.js";
+import { narrowChoices } from "./steps/choices.js";
 import { compactNow, keepWithinWindow } from "./steps/compaction.js";
 import { gate } from "./steps/gate.js";
 import { ground } from "./steps/grounding.js";
@@ -84,8 +85,9 @@ export const assemble: Assemble = async (scope, base, signal) => {
       fitOutputSchema,
       options.completion && gate(options.completion, trackedWorkspace(scope)),
       recovery && stopStalls(),
-      recovery && correctSlips(),
+      recovery && correctSlips(permissions),
       keepWithinWindow(compaction, workspace),
+      recovery && narrowChoices(workspace, permissions),
     ],
     askModel,
   );

@@ -18,6 +18,12 @@ export interface ToolSchema {
   parameters: JsonSchema;
 }
 
+/** What makes sense as the next reply. It binds only a model that is held to a schema, and never changes the prompt. */
+export interface Choices {
+  tools: ToolSchema[];
+  mayAnswer: boolean;
+}
+
 export interface ModelRequest {
   system: string;
   /** Roles alternate, and every call is followed by its result. */
@@ -25,6 +31,7 @@ export interface ModelRequest {
   tools: readonly ToolSchema[];
   /** A schema that the reply's text must fit. Only for a model whose traits say `schemas`. */
   format?: JsonSchema;
+  choices?: Choices;
   maxOutputTokens?: number;
   /** Overrides the model's own setting for this request. */
   think?: ThinkLevel;

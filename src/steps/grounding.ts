@@ -3,6 +3,7 @@ import type { Layer, Run, Step } from "../core/run.js";
 import { requestWork, sessionWork } from "../core/work.js";
 import type { Workspace } from "../core/workspace.js";
 import { mentionedPaths } from "../tools/files/named-paths.js";
+import type { AttachOptions } from "./named-files.js";
 import { outline } from "./outline.js";
 
 /** Whether a call that read this path would be let through. */
@@ -28,10 +29,10 @@ async function addNotes({ log, model, signal }: Run, workspace: Workspace, mayRe
     const text = await outline(workspace);
     if (text) log.append({ type: "note", source: OUTLINE, text, lead: true });
   }
-  const mentions = notes.has(NAMED_FILES) ? [] : mentionedPaths(request.text);
-  if (mentions.length === 0) return;
+  const mentions = mentionedPaths(request.text);
+  if (notes.has(NAMED_FILES) || (mentions.length === 0 && !isSmall(model))) return;
   const { attachFiles } = await import("./named-files.js");
-  const attached = await attachFiles(mentions, {
+  const options: AttachOptions = {
     workspace,
     mayRead,
     signal,
@@ -40,6 +41,14 @@ async function addNotes({ log, model, signal }: Run, workspace: Workspace, mayRe
     // A small model copies line numbers into what it writes.
     bare: isSmall(model),
     seen: (path) => session.seen.get(path),
-  });
+  };
+  let attached = await attachFiles(mentions, options);
+  if (!attached && isSmall(model)) {
+    // A small model guesses where a name lives instead of searching for it.
+    const { findSymbols } = await import("./named-symbols.js");
+    const { text, paths: [path, another] = [] } = (await findSymbols(request.text, options)) ?? {};
+    if (path && !another) attached = await attachFiles([{ path }], options);
+    else if (text) attached = { text, seen: {} };
+  }
   if (attached) log.append({ type: "note", source: NAMED_FILES, lead: true, ...attached });
 }

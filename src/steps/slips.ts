@@ -3,6 +3,7 @@ import type { EntryOf } from "../core/entries.js";
 import { isSmall } from "../core/model.js";
 import type { Layer, Run, Step } from "../core/run.js";
 import { requestWork, sessionWork } from "../core/work.js";
+import type { Permissions } from "../policy/types.js";
 import { evidence, SOURCE_PREFIX } from "./slips/evidence.js";
 import {
   asksForChange,
@@ -90,10 +91,10 @@ const REMEDIES = {
 type Kind = keyof typeof REMEDIES;
 
 /** Answers a faulty reply or a false ending with a correction, and ends the run once corrections stop helping. */
-export function correctSlips(): Layer<Step> {
+export function correctSlips(permissions: Permissions): Layer<Step> {
   return (next) => async (run) => {
     const { unjudged, inARow } = run.log.read(evidence);
-    const kind = unjudged && (faultOf(unjudged) ?? falseEnding(unjudged, run));
+    const kind = unjudged && (faultOf(unjudged) ?? falseEnding(unjudged, run, permissions));
     if (!kind) return next(run);
     const { correction, reason, tries, isFinal }: Remedy = REMEDIES[kind];
     const source = SOURCE_PREFIX + kind;
@@ -111,7 +112,11 @@ function faultOf({ slip, stop, message }: EntryOf<"reply">): Kind | undefined {
   return stop === "refusal" ? "refusal" : "empty";
 }
 
-function falseEnding({ message: { text, calls }, stop }: EntryOf<"reply">, { log, model }: Run): Kind | undefined {
+function falseEnding(
+  { message: { text, calls }, stop }: EntryOf<"reply">,
+  { log, model }: Run,
+  { planning }: Permissions,
+): Kind | undefined {
   const { prompt, messages } = log.read(conversation);
   // With no tools there is nothing more to ask for, and after the user's steering the reply is no ending.
   if (calls.length > 0 || stop === "refusal" || prompt.tools.length === 0) return undefined;
@@ -122,6 +127,7 @@ function falseEnding({ message: { text, calls }, stop }: EntryOf<"reply">, { log
   const isOrder = asksForChange(request?.text ?? "");
   // A later request may only ask what was done before.
   const mayRecall = log.read(sessionWork).requests.length > 1 && !isOrder;
+  if (planning) return undefined;
   if (promisesMore(text)) return "promise";
   if (results === 0 && declines(text)) return "declined";
   if (!mayHaveChanged && !mayRecall && claimsChange(text)) return "unmade_change";

@@ -35,7 +35,8 @@ export function describeTools(request: ModelRequest, model: Model): ModelRequest
     system: [request.system, manual].filter(Boolean).join("\n\n"),
     messages: asPlainTurns(request.messages, notation),
     tools: [],
-    format: request.format ?? (isHeld ? replySchema(tools) : undefined),
+    format:
+      request.format ?? (isHeld ? replySchema(request.choices ?? { tools: [...tools], mayAnswer: true }) : undefined),
   };
 }
 

@@ -1,12 +1,13 @@
 import { isJsonObject, type JsonSchema } from "../../core/json.js";
-import type { ToolSchema } from "../../core/model.js";
+import type { Choices } from "../../core/model.js";
 import { propertiesOf } from "../recovery/coerce.js";
 import { ANSWER } from "./answer.js";
 
 /** One call of any tool, or the final answer. */
-export function replySchema(tools: readonly ToolSchema[]): JsonSchema {
+export function replySchema({ tools, mayAnswer }: Choices): JsonSchema {
   const calls = tools.map(({ name, parameters }) => callSchema(name, shapeOf(parameters)));
-  return { anyOf: [...calls, callSchema(ANSWER, objectOf({ text: { type: "string" } }))] };
+  const answer = callSchema(ANSWER, objectOf({ text: { type: "string" } }));
+  return { anyOf: mayAnswer ? [...calls, answer] : calls };
 }
 
 function callSchema(name: string, input: JsonSchema): JsonSchema {

@@ -82,3 +82,10 @@ export function asksForChange(request: string): boolean {
     return verb !== undefined && (FILE.test(sentence) || /^(?:fix|rename|replace|bump)$/i.test(verb));
   });
 }
+
+export function isQuestion(request: string): boolean {
+  return (
+    /^(?:[^,\n]{1,80}, )?(?:what|which|who|where|when|why|how|is|are|does|did)\b/i.test(request) &&
+    !asksForChange(request)
+  );
+}
