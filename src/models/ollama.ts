@@ -24,6 +24,7 @@ export function ollama(name: string, options: OllamaOptions = {}): Model {
   const { isLocal } = ollamaServer(options);
   let takesLevels = true;
   let alwaysThinks = false;
+  let hasOwnPenalty = false;
   /** The window before memory ran out. */
   let fullWindow: number | undefined;
 
@@ -59,6 +60,8 @@ export function ollama(name: string, options: OllamaOptions = {}): Model {
         top_k: sampling?.topK,
         min_p: sampling?.minP,
         seed: sampling?.seed,
+        // Its default penalises the prompt's last words too, which are the very names that a call has to copy.
+        repeat_penalty: request.format && !hasOwnPenalty ? 1 : undefined,
       },
     };
     const draft = startDraft();
@@ -100,6 +103,7 @@ export function ollama(name: string, options: OllamaOptions = {}): Model {
         const fix = "`cinch models` lists the models that can.";
         throw new CinchError("usage", `${name} makes embeddings and cannot hold a conversation.`, { fix });
       }
+      hasOwnPenalty = /^repeat_penalty\s/m.test(info.parameters ?? "");
       alwaysThinks = info.details?.family === "gptoss";
       return ollamaFacts(name, info, options, isLocal);
     },

@@ -1,5 +1,6 @@
 import type { Message } from "../core/messages.js";
 import { isSmall, type Model, type ToolSchema } from "../core/model.js";
+import { withoutRareArguments } from "../tools/choices.js";
 import { workedExample } from "./example.js";
 
 export interface PromptInputs {
@@ -21,11 +22,17 @@ export interface Prompt {
 
 /** Nothing here names a folder or a date, so a server's cache of it serves every project. */
 export function composePrompt({ model, tools, system, shell, grounding }: PromptInputs): Prompt {
+  if (!isSmall(model)) return { system: system ?? systemPrompt(shell), tools, example: [] };
   return {
-    system: system ?? systemPrompt(shell),
-    tools,
-    example: grounding && isSmall(model) ? workedExample(tools) : [],
+    system: system ?? shortPrompt(shell),
+    tools: tools.map(withoutRareArguments),
+    example: grounding ? workedExample(tools) : [],
   };
+}
+
+/** A small model follows an example better than rules, and each token costs it time. */
+function shortPrompt(shell: string): string {
+  return `You are Cinch, a coding agent in the user's project folder. Do what the user asks with the tools, then answer tersely, citing path:line. Use relative paths. Commands run in ${shell}.`;
 }
 
 function systemPrompt(shell: string): string {

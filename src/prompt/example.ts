@@ -1,15 +1,40 @@
+import type { JsonObject } from "../core/json.js";
 import type { Message } from "../core/messages.js";
 import type { ToolSchema } from "../core/model.js";
 
-const CALL = { id: "example01", name: "bash", arguments: { command: "echo ready" } };
+interface Exchange {
+  request: string;
+  name: string;
+  arguments: JsonObject;
+  result: string;
+  answer: string;
+}
 
-/** Small models copy whatever an example holds, so it names no folder. It is left out when its tool is not on offer. */
+/** Small models copy whatever an example holds, so this one names no folder, and a file that no project has. */
+const EXCHANGES: Exchange[] = [
+  {
+    request: 'kite.toml (2 lines):\n```\nsize = 2\ncolour = "red"\n```\n\nMake the kite green in kite.toml.',
+    name: "write",
+    arguments: { path: "kite.toml", content: 'size = 2\ncolour = "green"\n' },
+    result: "Wrote kite.toml (2 lines).",
+    answer: "The kite is now green.",
+  },
+  {
+    request: "How big is kite.toml?",
+    name: "bash",
+    arguments: { command: "wc -c kite.toml" },
+    result: "26 kite.toml",
+    answer: "It is 26 bytes.",
+  },
+];
+
+/** An earlier conversation, without the parts whose tool is not on offer. */
 export function workedExample(tools: readonly ToolSchema[]): Message[] {
-  if (!tools.some(({ name }) => name === CALL.name)) return [];
-  return [
-    { role: "user", text: "Check that the shell works." },
-    { role: "assistant", text: "", calls: [CALL] },
-    { role: "tool", callId: CALL.id, name: CALL.name, text: "ready" },
-    { role: "assistant", text: "It works: it printed ready.", calls: [] },
-  ];
+  const possible = EXCHANGES.filter(({ name }) => tools.some((tool) => tool.name === name));
+  return possible.flatMap(({ request, result, answer, ...call }, index): Message[] => [
+    { role: "user", text: request },
+    { role: "assistant", text: "", calls: [{ id: `example0${index}`, ...call }] },
+    { role: "tool", callId: `example0${index}`, name: call.name, text: result },
+    { role: "assistant", text: answer, calls: [] },
+  ]);
 }

@@ -10,7 +10,7 @@ import { outline } from "./outline.js";
 export type MayRead = (path: string) => Promise<boolean>;
 
 const OUTLINE = "outline";
-const NAMED_FILES = "files";
+export const NAMED_FILES = "files";
 
 /** Shows the model the project before it can invent one: an outline once, and the files that each request names. */
 export function ground(workspace: Workspace, mayRead: MayRead = async () => true): Layer<Step> {

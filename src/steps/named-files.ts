@@ -1,5 +1,6 @@
 import { basename, isAbsolute } from "node:path";
 import type { Image } from "../core/messages.js";
+import { count } from "../core/text.js";
 import { charactersFor } from "../core/tokens.js";
 import type { ToolResult } from "../core/tool.js";
 import type { Workspace } from "../core/workspace.js";
@@ -55,7 +56,11 @@ export async function attachFiles(mentions: Mention[], options: AttachOptions): 
 
   const texts = files.flatMap((file) => {
     const result = results.get(file);
-    return !result ? [] : result.images ? `${file.path} is attached.` : fenced(file.path, result.content);
+    return !result
+      ? []
+      : result.images
+        ? `${file.path} is attached.`
+        : fenced(heading(file, result, options), result.content);
   });
   const images = files.flatMap((file) => results.get(file)?.images ?? []);
   const seen = Object.fromEntries([...results.values()].flatMap((result) => Object.entries(result.seen ?? {})));
@@ -89,6 +94,12 @@ async function filesNamed(mentions: Mention[], workspace: Workspace, signal: Abo
   const patience = AbortSignal.any([signal, AbortSignal.timeout(SEARCH_MS)]);
   const found = await workspace.find({ pattern, limit: MOST_NAMESAKES, signal: patience }).catch(() => undefined);
   return found && !found.more ? found.items : [];
+}
+
+/** Without line numbers, a model cannot tell how long a file is. */
+function heading({ path, size }: NamedFile, { content }: ToolResult, { bare }: AttachOptions): string {
+  const isWhole = size > 0 && !content.includes("[… more lines");
+  return bare && isWhole ? `${path} (${count(content.split("\n").length, "line")})` : path;
 }
 
 function fenced(path: string, content: string): string {

@@ -1,28 +1,60 @@
 import { isJsonObject } from "../core/json.js";
+import type { ToolCall } from "../core/messages.js";
 import type { ToolSchema } from "../core/model.js";
 
-/** The paths that make sense for the next call. A list that is missing rules nothing out. */
-export interface SensiblePaths {
+/** What makes sense for the next call. A list that is missing rules nothing out. */
+export interface Openings {
   toRead?: string[];
+  /** Files that are changed a piece at a time. */
   toEdit?: string[];
+  /** Files that are short enough to be written out again. */
+  toRewrite: string[];
   toWrite?: string[];
+  onlyCommands?: boolean;
 }
 
-const PATHS_OF = new Map<string, keyof SensiblePaths>([
-  ["read", "toRead"],
-  ["grep", "toRead"],
-  ["edit", "toEdit"],
-  ["write", "toWrite"],
+const RARE_ARGUMENTS = new Map([
+  ["read", ["limit"]],
+  ["bash", ["timeout", "background", "escalate"]],
+  ["grep", ["path", "include"]],
 ]);
 
+/** A small model fills in every argument that it is told of. Those left out are still accepted. */
+export function withoutRareArguments(tool: ToolSchema): ToolSchema {
+  const { properties, required } = tool.parameters;
+  const rare = RARE_ARGUMENTS.get(tool.name);
+  if (!rare || !isJsonObject(properties) || !Array.isArray(required)) return tool;
+  const kept = Object.entries(properties).filter(([name]) => required.includes(name) || !rare.includes(name));
+  return { ...tool, parameters: { ...tool.parameters, properties: Object.fromEntries(kept) } };
+}
+
 /** The tools with their `path` held to real choices. One that has none left is dropped. */
-export function withPathChoices(tools: readonly ToolSchema[], paths: SensiblePaths): ToolSchema[] {
+export function withinOpenings(tools: readonly ToolSchema[], openings: Openings): ToolSchema[] {
+  const named = (name: string): ToolSchema[] => tools.filter((tool) => tool.name === name);
+  if (openings.onlyCommands && named("bash").length > 0) return named("bash");
   return tools.flatMap((tool) => {
-    const kind = PATHS_OF.get(tool.name);
-    const choices = kind && paths[kind];
-    const { properties } = tool.parameters;
-    if (!choices || !isJsonObject(properties) || !properties.path) return tool;
-    const parameters = { ...tool.parameters, properties: { ...properties, path: { enum: choices } } };
-    return choices.length > 0 ? { ...tool, parameters } : [];
+    if (tool.name === "read") return withPaths(tool, openings.toRead);
+    if (tool.name === "write") return withPaths(tool, openings.toWrite);
+    if (tool.name !== "edit" || named("write").length === 0) return tool;
+    // The name comes first in a reply, so a model that has said `edit` must still be able to send a whole file.
+    const whole = openings.toWrite ?? openings.toRewrite;
+    const rewrites = named("write").flatMap((write) => withPaths({ ...write, name: tool.name }, whole));
+    const inPieces = openings.toEdit?.filter((path) => !whole.includes(path));
+    return [...withPaths(tool, inPieces), ...rewrites];
   });
+}
+
+function withPaths(tool: ToolSchema, paths: string[] | undefined): ToolSchema[] {
+  const { properties } = tool.parameters;
+  if (!paths || !isJsonObject(properties) || !properties.path) return [tool];
+  const parameters = { ...tool.parameters, properties: { ...properties, path: { enum: paths } } };
+  return paths.length > 0 ? [{ ...tool, parameters }] : [];
+}
+
+/** The file and its content, if the call writes one whole. */
+export function wholeFileOf({
+  name,
+  arguments: { path, content },
+}: ToolCall): { path: string; content: string } | undefined {
+  return name === "write" && typeof path === "string" && typeof content === "string" ? { path, content } : undefined;
 }

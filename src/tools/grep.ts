@@ -9,10 +9,14 @@ export interface GrepInput {
 
 export const grepTool: Tool<GrepInput> = defineTool<GrepInput>({
   name: "grep",
-  description: "Search file contents by regex. include: a glob.",
+  description: "Search file contents by regex.",
   input: {
     type: "object",
-    properties: { pattern: { type: "string" }, path: { type: "string" }, include: { type: "string" } },
+    properties: {
+      pattern: { type: "string" },
+      path: { type: "string" },
+      include: { type: "string", description: "glob" },
+    },
     required: ["pattern"],
   },
   effects: ({ path }) => [{ kind: "read", path: path || "." }],

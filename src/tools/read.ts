@@ -9,7 +9,7 @@ export interface ReadInput {
 
 export const readTool: Tool<ReadInput> = defineTool<ReadInput>({
   name: "read",
-  description: "Read a file or list a folder. offset, limit: lines.",
+  description: "Read a file from line offset, or list a folder.",
   input: {
     type: "object",
     properties: { path: { type: "string" }, offset: { type: "integer" }, limit: { type: "integer" } },

@@ -91,6 +91,10 @@ const wordsOf = (table: Record<string, string>, key: string): string[] =>
 /** Other agents' names for the built-in tools and their arguments, which models learn in training. */
 export const spellings = {
   synonyms: (word: string): string[] => wordsOf(SYNONYMS, word),
+  /** A tool that is called with another's arguments. */
+  meantTool(name: string, input: JsonObject): string | undefined {
+    return name === "edit" && Object.keys(input).sort().join() === "content,path" ? "write" : undefined;
+  },
   toolFor(name: string, input: JsonObject): string | undefined {
     if (EDITORS.includes(name)) return wordsOf(EDITOR_COMMANDS, String(input.command ?? "view"))[0];
     return Object.keys(TOOL_NAMES).find((tool) => wordsOf(TOOL_NAMES, tool).includes(name));

@@ -5,7 +5,7 @@ import { withToolMode } from "../../src/models/constrained.js";
 import { ask, fakeModel, splits, TOOLS } from "./play.js";
 
 const SMALL = { parameters: 1.7, schemas: true };
-const CALL = '{"name": "read", "arguments": {"path": "a"}}';
+const CALL = '{"name":"read","arguments":{"path":"a"}}';
 const answer = (text) => `{ "name": "answer",\n"arguments": {"text": ${JSON.stringify(text)}} }`;
 
 async function play(turn, traits = SMALL, request = {}, mode = "auto") {
@@ -62,7 +62,7 @@ test("history becomes alternating plain turns", async () => {
     "user: Go.",
     `assistant: ${CALL}\n${CALL}`,
     "user: <tool_response>r1</tool_response>\n\n<tool_response>r2</tool_response>\n\nA note.",
-    'assistant: {"name": "answer", "arguments": {"text": "Done."}}',
+    'assistant: {"name":"answer","arguments":{"text":"Done."}}',
     "user: More.",
   ]);
 });

@@ -132,6 +132,11 @@ test.each([
   );
 });
 
+test.each(["Let me check the syntax:", "Reading the example:", "I could not find it, so:"])(
+  "a call after %j runs",
+  (lead) => expectAtEverySplit(`${lead}\n${MARKED.Hermes}`, [READ], lead),
+);
+
 test("prose on both sides of a call is kept", () =>
   expectAtEverySplit(`First.\n${MARKED.Hermes}\nThen.`, [READ], "First.\n\nThen."));
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonSchema } from "../../core/json.js";
+import { isJsonObject, type JsonSchema } from "../../core/json.js";
 import type { Message } from "../../core/messages.js";
 import type { Model, ModelRequest, ToolSchema } from "../../core/model.js";
 import { propertiesOf, requiredOf } from "../recovery/coerce.js";
@@ -14,7 +14,7 @@ interface Notation {
 const HELD_TO_SCHEMA: Notation = {
   instructions: `${ANSWER}(text): Give the final answer.\nReply with one JSON call at a time.`,
   call: (json) => json,
-  answer: (text) => spaced({ name: ANSWER, arguments: { text } }),
+  answer: (text) => JSON.stringify({ name: ANSWER, arguments: { text } }),
 };
 
 const FREE_TEXT: Notation = {
@@ -61,12 +61,13 @@ function typeName(schema: JsonSchema): string {
   return isJsonObject(schema.properties) ? `{${fields(schema)}}` : String(schema.type ?? "any");
 }
 
+/** The JSON has no spaces: some conversions split a space from the quote after it, and the model then writes stray marks. */
 function asPlainTurns(messages: readonly Message[], notation: Notation): Message[] {
   const turns: Message[] = [];
   for (const message of messages) {
     if (message.role === "assistant") {
       const calls = message.calls.map(({ name, arguments: input }) =>
-        notation.call(spaced({ name, arguments: input })),
+        notation.call(JSON.stringify({ name, arguments: input })),
       );
       const text = calls.length > 0 ? [message.text, ...calls].join("\n").trim() : notation.answer(message.text);
       turns.push({ role: "assistant", text, reasoning: message.reasoning, calls: [] });
@@ -82,9 +83,4 @@ function asPlainTurns(messages: readonly Message[], notation: Notation): Message
     });
   }
   return turns;
-}
-
-/** JSON spaced as models write it, so that the server finds its own reply in the cache. */
-function spaced(value: Json): string {
-  return JSON.stringify(value, null, 1).replace(/(,?)\n */g, (_, comma: string) => comma && ", ");
 }

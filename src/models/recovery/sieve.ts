@@ -62,6 +62,7 @@ export function createSieve(tools: KnownTools): Sieve {
   const advance: Record<State, (isWhole: boolean) => boolean> = {
     start(isWhole) {
       const head = pending.trimStart();
+      if (!head) pending = pending.slice(-UNMARKED_LOOKAHEAD);
       const start = STARTS.find((candidate) => head.startsWith(candidate));
       if (start) {
         pending = head.slice(start.length);

@@ -19,8 +19,15 @@ export interface Findings {
 
 /** Each failed reading may run to the end of the text, so their number is bounded. */
 const MAX_MISREADINGS = 16;
-const INTRODUCES_EXAMPLE =
-  /\b(?:example|e\.g\.|for instance|syntax|format is|looks? like|like (?:this|so)|such as|would|could|won't|will not|never)\b[^.!?\n]*\s*$/i;
+const LAST_CLAUSE = /(?:e\.g\.|[^.!?\n])*\s*$/;
+const EXAMPLE_WORDS =
+  /\b(?:examples?|e\.g|for instance|syntax|format|looks? like|like (?:this|so)|such as|would|could(?! not)|won't|will not|never)\b/i;
+const INTENT_WORDS = /\b(?:let me|let's|I'll|I will(?! not)|I need|I'm going)\b|^\s*\w+ing\b/i;
+
+function introducesExample(before: string): boolean {
+  const clause = LAST_CLAUSE.exec(before)?.[0] ?? "";
+  return EXAMPLE_WORDS.test(clause) && !INTENT_WORDS.test(clause);
+}
 
 const isAtEnd = (text: string, at: number): boolean => matchAt(/\s*$/y, text, at) !== undefined;
 
@@ -33,8 +40,8 @@ export function findCalls(text: string, place: Place, tools: KnownTools): Findin
     const { at, found } = scanProse(text, from, place, true);
     if (!found) break;
     const parsed = found === "call" ? readCalls(text, at, tools.names) : undefined;
-    const startsLine = at === kept && kept > 0 ? true : !lineBefore(place, text, at).trim();
-    const isExample = INTRODUCES_EXAMPLE.test(textBefore(place, text, at));
+    const startsLine = (at === kept && kept > 0) || !lineBefore(place, text, at).trim();
+    const isExample = introducesExample(textBefore(place, text, at));
     from = parsed?.end ?? at + 1;
     if (parsed && !isExample && standsApart(text, parsed.end, startsLine)) {
       findings.prose += text.slice(kept, at);

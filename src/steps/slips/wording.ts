@@ -26,6 +26,11 @@ const NEEDS_NO_CHANGE =
 const CHANGE_VERB =
   /(?:^|^in \S+,? |, |\band |\bthen |\bplease )(fix|rename|replace|bump|change|update|edit|delete|remove|add|append|insert|set|move|copy|create|write|save|implement|correct|make(?! sure))\b/i;
 
+const ORDERS_COMMAND = new RegExp(
+  `^(?:please )?(?:run|execute|(?:rename|move|delete|remove|copy) (?:the )?(?:(?:file|folder|directory)\\b|\`?${FILE.source}(?!.* from )))`,
+  "i",
+);
+
 /** The sentences of a text's start and end, without its code blocks and quotations. */
 function sentencesOf(text: string): string[] {
   const excerpt = text.length > 2 * MAX_READ ? `${text.slice(0, MAX_READ)}\n${text.slice(-MAX_READ)}` : text;
@@ -88,4 +93,16 @@ export function isQuestion(request: string): boolean {
     /^(?:[^,\n]{1,80}, )?(?:what|which|who|where|when|why|how|is|are|does|did)\b/i.test(request) &&
     !asksForChange(request)
   );
+}
+
+export function asksAboutProject(request: string): boolean {
+  return (
+    isQuestion(request) &&
+    /\b(?:files?|folders?|director(?:y|ies)|project|repo(?:sitory)?|code(?:base)?|defined?s?)\b/i.test(request)
+  );
+}
+
+/** An order to run something, or to do something to a file as a whole. */
+export function asksForCommand(request: string): boolean {
+  return ORDERS_COMMAND.test(request);
 }

@@ -1,0 +1,105 @@
+import { diffArrays } from "diff";
+import { mentionedPaths } from "../../tools/files/named-paths.js";
+
+interface Token {
+  /** The white space before it. */
+  gap: string;
+  text: string;
+}
+
+const TOKEN = /(\s*)([\p{L}\p{N}_]+|\S)/gu;
+const ABOUT_LAYOUT =
+  /\b(?:(?:re)?format|indent|spac(?:e|ing)|whitespace|blank|tabs?\b|wrap|minif|pretty|(?:one|single) line)/i;
+const ABOUT_PLACE = /\b(?:first|last|top|bottom|only|everything|all but|except|unused|rewrite)\b/i;
+/** With less in common it is a new text, not a copy with changes. */
+const LEAST_KEPT = 0.4;
+
+/**
+ * A small model that rewrites a file gets the change right and the copying wrong: it joins lines, doubles spaces and
+ * stops early. This keeps its change, and takes the rest from the file.
+ */
+export function faithfulRewrite(before: string, written: string, request: string): string {
+  const copy = withoutLineNumbers(written, before);
+  const whole = withLostEnds(before, copy, request);
+  return ABOUT_LAYOUT.test(request) ? whole : withOldSpacing(before, whole);
+}
+
+function withoutLineNumbers(written: string, before: string): string {
+  const lines = written.trimEnd().split("\n");
+  const isNumbered = !before.startsWith("1:") && lines.every((line) => /^\d+:/.test(line)) && written.startsWith("1:");
+  return isNumbered ? written.replace(/^\d+: ?/gm, "") : written;
+}
+
+const tokensOf = (text: string): Token[] =>
+  Array.from(text.matchAll(TOKEN), ([, gap = "", word = ""]) => ({ gap, text: word }));
+const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]{3,}/gu) ?? [];
+const squeezed = (text: string): string => text.replace(/\s/g, "");
+
+/** Puts back the paragraphs that are gone from either end, unless the request or the lack of any other change says why. */
+function withLostEnds(before: string, written: string, request: string): string {
+  if (ABOUT_PLACE.test(request)) return written;
+  const asked = new Set(
+    wordsOf(mentionedPaths(request).reduce((text, { path }) => text.replaceAll(path, ""), request)),
+  );
+  const paragraphs = before.split(/(?<=\n\r?\n)(?=\S)/);
+  const present = new Set(wordsOf(written));
+  const isLost = (paragraph: string): boolean => {
+    const words = wordsOf(paragraph);
+    const own = words.filter(
+      (word) => !paragraphs.some((other) => other !== paragraph && wordsOf(other).includes(word)),
+    );
+    return own.length > 0 && !own.some((word) => present.has(word) || asked.has(word));
+  };
+  const first = paragraphs.findIndex((paragraph) => !isLost(paragraph));
+  const last = paragraphs.findLastIndex((paragraph) => !isLost(paragraph));
+  const middle = paragraphs.slice(first, last + 1).join("");
+  if (first < 0 || middle === before || squeezed(middle) === squeezed(written)) return written;
+  const sharesEnough =
+    wordsOf(middle).filter((word) => present.has(word)).length >= wordsOf(middle).length * LEAST_KEPT;
+  if (!sharesEnough) return written;
+  const after = middle.slice(middle.trimEnd().length) + paragraphs.slice(last + 1).join("");
+  return paragraphs.slice(0, first).join("") + written.trimEnd() + after;
+}
+
+function withOldSpacing(before: string, written: string): string {
+  const [old, fresh] = [tokensOf(before), tokensOf(written)];
+  const parts = diffArrays(
+    old.map(({ text }) => text),
+    fresh.map(({ text }) => text),
+  );
+  const kept = parts.reduce((sum, part) => sum + (part.added || part.removed ? 0 : part.count), 0);
+  if (kept < old.length * LEAST_KEPT || old.length === 0) return written;
+  // Where nothing else changes, the spacing is the change.
+  if (parts.length === 1 && before.split("\n").length === written.replace(/\n?$/, "\n").split("\n").length) {
+    return written.replace(/\n?$/, before.endsWith("\n") ? "\n" : "");
+  }
+
+  const doublesSpaces = !/\S {2}/.test(before);
+  let [oldAt, freshAt, text] = [0, 0, ""];
+  for (const [index, { added, removed, count }] of parts.entries()) {
+    const previous = parts[index - 1];
+    for (let offset = 0; offset < count && !removed; offset++) {
+      const { gap, text: word } = fresh[freshAt++] as Token;
+      const replaces = added && offset === 0 && previous?.removed;
+      const counterpart = replaces ? old[oldAt - previous.count] : added ? undefined : old[oldAt + offset];
+      // Beside a bare insertion or removal, the old gap may belong on the other side.
+      const isSeam = !added && offset === 0 && previous && !(previous.added && parts[index - 2]?.removed);
+      const own = doublesSpaces && text && !gap.includes("\n") ? gap.slice(0, 1) : gap;
+      const trusts = counterpart && (!isSeam || (text && counterpart.gap.includes("\n")));
+      const chosen = trusts ? chooseGap(counterpart.gap, own) : own;
+      text += (chosen || (/^[\p{L}\p{N}_]{2}/u.test(text.slice(-1) + word) ? " " : "")) + word;
+    }
+    if (!added) oldAt += count;
+  }
+  return text + before.slice(before.trimEnd().length);
+}
+
+/** A line break that the model added stays, and so does a change of indentation, which may carry meaning. */
+function chooseGap(old: string, fresh: string): string {
+  if (!fresh.includes("\n")) return old;
+  if (!old.includes("\n")) return fresh;
+  const indentAt = old.lastIndexOf("\n") + 1;
+  const indent = fresh.slice(fresh.lastIndexOf("\n") + 1);
+  const isSlip = Math.abs(indent.length - (old.length - indentAt)) <= 1 && !old.includes("\t");
+  return isSlip ? old : old.slice(0, indentAt) + indent;
+}

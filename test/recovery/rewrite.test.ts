@@ -1,0 +1,54 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { faithfulRewrite } from "../../src/steps/choices/rewrite.js";
+
+const JSON_FILE = '{\n  "name": "shop",\n  "size": 3,\n  "open": true\n}\n';
+const PYTHON = "def one():\n    return 1\n\n\ndef two():\n    return 3\n";
+const SCRIPT =
+  'const fs = require("fs");\n\nfunction load(file) {\n  trace(file);\n  return read(file);\n}\n\nmodule.exports = { load };\n';
+
+test.each([
+  ["joined lines", JSON_FILE, '{"name": "shop","size": 4,"open": true}', JSON_FILE.replace("3", "4")],
+  ["doubled spaces", JSON_FILE, '{   "name":  "shop",   "size":  4,   "open":  true }', JSON_FILE.replace("3", "4")],
+  ["lost blank lines", PYTHON, "def one():\n    return 1\n\ndef two():\n    return 2", PYTHON.replace("3", "2")],
+  ["copied line numbers", "a = 1\nb = 2\n", "1: a = 1\n2: b = 5", "a = 1\nb = 5\n"],
+  ["lost ends", SCRIPT, "function load(file) {\n  return read(file);\n}", SCRIPT.replace("  trace(file);\n", "")],
+  ["a copy with no change", PYTHON, PYTHON.replace("\n\n\n", "\n\n").trim(), PYTHON],
+  ["a removed line", "a\nb\nc\nd\n", "a\nc\nd", "a\nc\nd\n"],
+  ["a removed first line", "a = 1\nb = 2\nc = 3\n", "b = 2\nc = 3", "b = 2\nc = 3\n"],
+  ["CRLF", "a = 1\r\nb = 2\r\n", "a = 1\nb = 5", "a = 1\r\nb = 5\r\n"],
+])("mends %s", (_, before, written, after) => {
+  expect(faithfulRewrite(before, written, "Change it.")).toBe(after);
+});
+
+test.each([
+  ["an added function", PYTHON, `${PYTHON}\n\ndef six():\n    return 6\n`, "Add six."],
+  ["an added first line", PYTHON, `import os\n\n${PYTHON}`, "Import os."],
+  ["a new block", "def f(x):\n    go(x)\n    end()\n", "def f(x):\n    if x:\n        go(x)\n    end()\n", "Guard it."],
+  [
+    "a line moved out of its block",
+    "for x in y:\n    go(x)\n    end()\n",
+    "for x in y:\n    go(x)\nend()\n",
+    "End once.",
+  ],
+  ["a space inside a string", 'say("ab,cd")\n', 'say("ab, cd")\n', "Tidy the message."],
+  ["a removal that is the only change", PYTHON, "def one():\n    return 1\n", "Drop the broken function."],
+  ["a removal that the request names", PYTHON, "def one():\n    return 0\n", "Drop two, and return 0."],
+  ["a layout that was asked for", JSON_FILE, '{"name":"shop","size":3,"open":true}', "Minify it."],
+  ["another text", PYTHON, "print(7)", "Replace it."],
+])("keeps %s", (_, before, written, request) => {
+  expect(faithfulRewrite(before, written, request)).toBe(written);
+});
+
+test("within one paragraph it changes only white space, and never joins or splits a word", () => {
+  const text = fc
+    .array(fc.constantFrom("a", "bb", "=", "(", " ", "  ", "\n ", "\t"), { size: "medium" })
+    .map((parts) => parts.join(""));
+  const words = (written) => written.match(/\w+|\S/g);
+  fc.assert(
+    fc.property(text, text, text, text, (head, from, to, tail) => {
+      expect(words(faithfulRewrite(head + from + tail, head + to + tail, "Go."))).toEqual(words(head + to + tail));
+    }),
+    { seed: 5, numRuns: 500 },
+  );
+});
