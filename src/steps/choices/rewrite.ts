@@ -87,7 +87,7 @@ function withOldSpacing(before: string, written: string): string {
       const own = doublesSpaces && text && !gap.includes("\n") ? gap.slice(0, 1) : gap;
       const trusts = counterpart && (!isSeam || (text && counterpart.gap.includes("\n")));
       const chosen = trusts ? chooseGap(counterpart.gap, own) : own;
-      text += (chosen || (/^[\p{L}\p{N}_]{2}/u.test(text.slice(-1) + word) ? " " : "")) + word;
+      text += (chosen || (text && /^[\p{L}\p{N}_]{2}/u.test(text.slice(-1) + word) ? " " : "")) + word;
     }
     if (!added) oldAt += count;
   }
