@@ -8,7 +8,7 @@ interface GitCall {
   args: Word[];
 }
 
-function readGit(all: readonly Word[]): GitCall {
+export function readGit(all: readonly Word[]): GitCall {
   const global = readOptions(all, "c C git-dir work-tree namespace config-env", true);
   const [verb, ...args] = global.operands;
   return { global, verb: verb?.value ?? "", args };
@@ -73,6 +73,7 @@ export function gitChangesRepository(all: Word[]): boolean {
 }
 
 const DISCARDS = "It discards uncommitted changes.";
+const DROPS = "It can drop commits that no other branch holds.";
 const FORGETS = "It removes what git keeps for recovering lost work.";
 
 /** A name with an extension may be a branch too, but `v1.2` and `release/1.x` are not taken for files. */
@@ -82,8 +83,10 @@ const LOSSES = byName<(options: Options, values: string[]) => string | false>({
   reset: (options) => options.has("hard merge") && DISCARDS,
   clean: (options) => !options.has("n dry-run") && "It deletes files that git does not track.",
   restore: (options) => (!options.has("S staged") || options.has("W worktree")) && DISCARDS,
-  switch: (options) => options.has("f force discard-changes") && DISCARDS,
+  switch: (options) =>
+    options.has("f force discard-changes") ? DISCARDS : options.has("C") && options.operands.length > 1 && DROPS,
   checkout(options, values) {
+    if (options.has("B") && options.operands.length > 0) return DROPS;
     const paths = valuesOf(options.operands);
     const namesFiles =
       values.slice(0, -1).includes("--") || paths.length > 1 || paths.some((path) => LOOKS_LIKE_PATH.test(path));
@@ -99,7 +102,8 @@ const LOSSES = byName<(options: Options, values: string[]) => string | false>({
       valuesOf(options.operands).some((ref) => /^[+:]/.test(ref));
     return rewrites && !options.has("n dry-run") && "It overwrites or deletes history on the remote.";
   },
-  branch: (options) => options.has("D M f force") && "It can drop commits that no other branch holds.",
+  // `git branch -M main` is how a new repository gets its branch's name.
+  branch: (options) => (options.has("D f force") || (options.has("M") && options.operands.length > 1)) && DROPS,
   stash: (_, [action]) => (action === "drop" || action === "clear") && "It deletes stashed changes.",
   "worktree submodule": (options, [action]) =>
     /^(?:remove|deinit|update)$/.test(action ?? "") && options.has("f force") && DISCARDS,

@@ -1,14 +1,19 @@
 import { readFind } from "./find.js";
 import { gitHazard } from "./git.js";
-import { isEverything, type Location, type Place, placeOf } from "./places.js";
+import { isEverything, type Location, type Place, placeOf, resolveFrom } from "./places.js";
 import { windowsHazard } from "./windows.js";
 import {
   ask,
   byName,
+  DELETES_MANY,
   deny,
+  ERASES,
+  HALTS,
   type Hazard,
+  KILLS,
   names,
   type Part,
+  RUNS_ENCODED,
   readOptions,
   UNKNOWN,
   valuesOf,
@@ -25,17 +30,14 @@ interface Subject extends Part {
 type Check = (subject: Subject) => Hazard | undefined | false;
 
 const WIPES = deny("It deletes the root folder, a system folder or a home folder.");
-const ERASES = deny("It erases or repartitions a disk.");
-const HALTS = deny("It shuts down or restarts the machine.");
 const CHANGES_SYSTEM = ask("It changes the system's own files.");
-const DELETES_MANY = ask("It deletes files that the command does not name.");
-const KILLS = ask(
-  "It ends processes by name, which can hit ones that are not this task's. Stop a background command with the job tool.",
-);
 const SHOWS_SECRETS = ask("It shows a .env file, which usually holds secrets.");
 
 const SECRET_FILE = /(?:^|\/)\.env(?:\*|\.(?!(?:.*\.)?(?:example|sample|template|dist|defaults)$)[^/]+)?$/i;
 const INTERPRETER = /^(?:python[\d.]*|node|perl|ruby|php|pwsh|powershell|iex|invoke-expression)$/;
+const NAMES_OF_SCRIPTS = names("format init shutdown reboot halt poweroff");
+const SCRIPT_RUNNERS = names("npx bunx npm pnpm yarn uv poetry pipenv pdm bundle");
+const SYSTEM_PROGRAM = /^(?:\/usr)?\/s?bin\//;
 const RUNS_ITS_ARGUMENT = names("eval source .");
 
 function removal({ parent, place }: Subject, targets: Word[], isRecursive: boolean): Hazard | undefined {
@@ -98,10 +100,11 @@ const CHECKS = byName<Check>({
   },
   "chmod chown chgrp"({ args, place }) {
     const options = readOptions(args);
-    const isSweeping =
-      options.has("R recursive") && options.operands.slice(1).some((target) => place(target) === "vital");
-    if (isSweeping) return deny("It changes who may use a whole system folder or home folder.");
-    return options.operands.slice(1).map(place).map(overwrite).find(Boolean) && CHANGES_SYSTEM;
+    // A mode such as `-x` reads as an option, and the first operand is then a file.
+    const targets = options.operands.slice(options.has("r w x reference") ? 0 : 1);
+    if (options.has("R recursive") && targets.some((target) => place(target) === "vital"))
+      return deny("It changes who may use a whole system folder or home folder.");
+    return targets.map(place).map(overwrite).find(Boolean) && CHANGES_SYSTEM;
   },
   rsync({ args, place }) {
     const { given, operands, has } = readOptions(args);
@@ -123,23 +126,32 @@ const CHECKS = byName<Check>({
   "cryptsetup zpool zfs": verbs(/^(?:luksFormat|luksErase|erase|destroy)\b/, ERASES),
   "shutdown reboot halt poweroff": () => HALTS,
   "init telinit": verbs(/^[016]$/, HALTS),
-  "systemctl loginctl launchctl": verbs(/^(?:poweroff|reboot|halt|kexec|suspend|hibernate|rescue|emergency)\b/, HALTS),
+  "systemctl loginctl launchctl": verbs(
+    /^(?:start |isolate )?(?:poweroff|reboot|halt|kexec|suspend|hibernate|rescue|emergency)(?:\.target)?(?: |$)/,
+    HALTS,
+  ),
   "pkill killall killall5 skill": () => KILLS,
   fuser: ({ args }) => readOptions(args).has("k kill") && KILLS,
   kill({ args, inputOrigin }) {
-    if (args[0]?.value === "-0") return false;
-    const targets = valuesOf(args).slice(args.length > 1 && args[0]?.value.startsWith("-") ? 1 : 0);
+    const first = args[0]?.value ?? "";
+    if (/^-[0lL]$/.test(first)) return false;
+    const targets = valuesOf(args).slice(/^-[sn]$/.test(first) ? 2 : args.length > 1 && first.startsWith("-") ? 1 : 0);
     if (targets.includes("-1") || targets.includes("1"))
       return deny("It ends every process, or the one that the machine depends on.");
     return (inputOrigin === "process-list" || args.some(({ origin }) => origin === "process-list")) && KILLS;
   },
   "sudo doas su pkexec run0 runuser runas": () => ask("It runs a command as another user."),
+  "userdel deluser": ({ args }) =>
+    readOptions(args).has("r remove remove-home") ? WIPES : ask("It deletes an account."),
   crontab: ({ args }) => !readOptions(args).has("l") && ask("It replaces or removes the user's scheduled jobs."),
   git: ({ args }) => gitHazard(args),
-  "npm pnpm yarn cargo poetry uv": verbs(
-    /^(?:un)?publish\b|^yank\b/,
-    ask("It changes a published package, which cannot be taken back."),
-  ),
+  "hg svn": verbs(/^(?:revert|purge|strip)\b/, ask("It discards uncommitted changes.")),
+  "npm pnpm yarn cargo poetry uv": (subject) =>
+    !readOptions(subject.args).has("dry-run") &&
+    verbs(
+      /^(?:un)?publish(?: |$)|^yank\b/,
+      ask("It changes a published package, which cannot be taken back."),
+    )(subject),
   "docker podman docker-compose"(subject) {
     const dropsVolumes = valuesOf(subject.args).includes("down") && readOptions(subject.args).has("v volumes");
     const hazard = ask("It deletes containers' data.");
@@ -151,7 +163,7 @@ const CHECKS = byName<Check>({
   ),
   dropdb: () => ask("It deletes a database."),
   "cat tac nl head tail less more bat strings xxd od base64 cut sort uniq diff": shows(0),
-  "grep egrep fgrep rg": shows(1, "e f A B C m g exclude include glob"),
+  "grep egrep fgrep rg": shows(1, "e f A B C m g t exclude exclude-dir include glob type"),
   "sed awk": (subject) => !readOptions(subject.args).has("i") && shows(1, "e f F v")(subject),
 });
 
@@ -167,11 +179,19 @@ function runsUnseenCode({ program, words, args, inputOrigin }: Part): Hazard | u
   }
   if (origins.includes("download"))
     return ask("It runs code straight from a download. Save it to a file and read it first.");
-  return origins.includes("decoder") ? ask("It runs encoded text, which cannot be checked.") : undefined;
+  return origins.includes("decoder") ? RUNS_ENCODED : undefined;
+}
+
+/** `./scripts/reboot` and `pdm run format` only share a name with the system's program. */
+function isProjectScript({ program, words: [name], args, cwd }: Part, parent?: Part): boolean {
+  if (!NAMES_OF_SCRIPTS.has(program) || !name?.known) return false;
+  if (program === "format" && args.length === 0 && SCRIPT_RUNNERS.has(parent?.program ?? "")) return true;
+  return /^(?:\.\/|\w+\/)/.test(name.raw) && !SYSTEM_PROGRAM.test(resolveFrom(cwd, name.value));
 }
 
 export function hazardOf(part: Part, parent?: Part, location?: Location): Hazard | undefined {
   if (part.args.length === 1 && /^--(?:help|version)$/.test(part.args[0]?.raw ?? "")) return undefined;
+  if (isProjectScript(part, parent)) return undefined;
   const check = CHECKS.get(part.program.replace(/^(mkfs|newfs)[._].*/, "$1"));
   const place = (word: Word): Place => placeOf(word, part.cwd, location);
   return check?.({ ...part, parent, place }) || windowsHazard(part) || runsUnseenCode(part);

@@ -20,11 +20,11 @@ export type Place =
 
 const SYSTEM_FOLDERS = names("bin boot dev etc lib lib32 lib64 libx32 proc sbin sys usr var system library windows");
 const SHARED_FOLDERS = names("opt srv mnt media run snap nix applications volumes private root home users");
-/** Where macOS keeps /etc and /var, and where WSL mounts Windows' drives. */
-const ALIAS_OF_ROOT = /^(?:private\/|mnt\/[a-z](?:\/|$))/;
+/** Where macOS keeps /etc and /var, and where WSL, Cygwin and Git's bash mount Windows' drives. */
+const ALIAS_OF_ROOT = /^(?:private\/|(?:(?:mnt|cygdrive)\/[a-z]|c)(?:\/|$))/;
 const VITAL = [
   /^$|^(?=[^/]*$).*[*?[]/,
-  /^(?:home|users)\/[^/]+$/,
+  /^(?:home|users)\/[^/]+$|^program ?(?:files[^/]*|data)$/,
   /^(?:boot|etc|lib\w*|usr|var|system|library|windows)\/(?!tmp$|www$)[^/.]+$/,
   /^usr\/(?:lib\w*\/[^/.]+|local\/(?:bin|lib))$/,
 ];

@@ -81,6 +81,8 @@ const CONDITIONAL = byName<Test>({
   read: (args) =>
     args.every(({ known, value }) => known && (value === "-r" || isHarmlessAssignment(`${value}=${UNKNOWN}`))),
   set: (args) => valuesOf(args).every((value) => /^(?:[-+][euxo]+|pipefail)$/.test(value)),
+  "node npm": (args) => args.length === 1 && args[0]?.raw === "-v",
+  "python python3": (args) => args.length === 1 && args[0]?.raw === "-V",
   git: gitOnlyReads,
 });
 

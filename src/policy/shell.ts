@@ -1,5 +1,6 @@
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode, type Word as SyntaxWord } from "unbash";
 import { assign, expand, type Variables } from "./expand.js";
+import { readFind } from "./find.js";
 import { resolveFrom } from "./places.js";
 import {
   ask,
@@ -103,7 +104,10 @@ function visitOther(node: SyntaxNode, scope: Scope): void {
   if (node.type === "For") remember(scope, node.name.value, node.wordlist ?? []);
   if (node.type === "Assignment") remember(scope, node.name, node.value.type === "Word" ? [node.value] : []);
   const inner = node.type === "Subshell" || node.type === "Script" ? subshell(scope) : scope;
-  forEachChild(node, (child) => visit(child, inner));
+  forEachChild(node, (child) => {
+    visit(child, inner);
+    if (node.type === "For" && child.type === "Word") scope.origins.set(node.name.value, originSince(scope, start));
+  });
   if (node.type === "Assignment") scope.origins.set(node.name, originSince(scope, start));
   if (node.type === "Function" && node.body.type !== "CompoundList") {
     const name = node.name.value;
@@ -184,6 +188,8 @@ function visitPipeline(commands: readonly SyntaxNode[], scope: Scope): void {
 
 function outputOf({ program, args, input }: Part): string | undefined {
   if (program === "cat" && args.length === 0) return input;
+  if (program === "find") return valuesOf(readFind(args).found).join("\n");
+  if (program === "get-childitem" || program === "gci") return args.map(({ raw }) => raw).join(" ");
   if (program !== "echo" && program !== "printf") return undefined;
   const text = valuesOf(args).filter((value, index) => index > 0 || !/^-[neE]+$|^%s(?:\\n)?$/.test(value));
   return text.join(" ").replaceAll("\\n", "\n");

@@ -42,6 +42,14 @@ export function deny(reason: string): Hazard {
   return { decision: "deny", reason };
 }
 
+export const ERASES = deny("It erases or repartitions a disk.");
+export const HALTS = deny("It shuts down or restarts the machine.");
+export const KILLS = ask(
+  "It ends processes by name, which can hit ones that are not this task's. Stop a background command with the job tool.",
+);
+export const DELETES_MANY = ask("It deletes files that the command does not name.");
+export const RUNS_ENCODED = ask("It runs encoded text, which cannot be checked.");
+
 export function literal(value: string): Word {
   return { value, raw: value, known: true };
 }

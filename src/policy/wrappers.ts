@@ -1,4 +1,5 @@
 import { readFind } from "./find.js";
+import { readGit } from "./git.js";
 import { byName, guess, literal, names, type Part, readOptions, UNKNOWN, valuesOf, type Word } from "./words.js";
 
 /** What a program goes on to run. */
@@ -148,15 +149,14 @@ const WRAPPERS = byName<Unwrap>({
     return flag < 0 ? undefined : { commands: [[...args.slice(flag + 1), guess(UNKNOWN)]], isTransparent: false };
   },
   git({ args }) {
-    const options = readOptions(args, "c C git-dir work-tree", true);
-    const [verb, ...rest] = options.operands;
-    const setting = valuesOf(options.values("c")).findLast((text) => text.startsWith(`alias.${verb?.value}=`));
+    const { global, verb, args: rest } = readGit(args);
+    const setting = valuesOf(global.values("c")).findLast((text) => text.startsWith(`alias.${verb}=`));
     const alias = setting?.slice(setting.indexOf("=") + 1);
     if (alias !== undefined) {
       const start = alias.startsWith("!") ? alias.slice(1) : `git ${alias}`;
       return { script: guess([start, ...rest.map(({ raw }) => raw)].join(" ")), isTransparent: false };
     }
-    if (!/^(?:submodule foreach|bisect run)$/.test(`${verb?.value} ${rest[0]?.value}`)) return undefined;
+    if (!/^(?:submodule foreach|bisect run)$/.test(`${verb} ${rest[0]?.value}`)) return undefined;
     return { script: joined(readOptions(rest.slice(1), "", true).operands), isTransparent: false };
   },
 });
