@@ -13,9 +13,11 @@ export function checkpoint(checkpoints: Checkpoints, request: () => RequestKey):
     const reach = reachOf(action, workspace);
     if (reach.length === 0) return next(action, context);
     const warn = (text: string): void => log.emit({ type: "notice", text });
+    const earlierJobs = workspace.jobs().length;
     const { result, changed } = await checkpoints.track(request(), reach, () => next(action, context), {
       signal,
       warn,
+      leftRunning: () => workspace.jobs().length > earlierJobs,
     });
     if (isAsk(result) || !changed) return result;
     return { ...result, changed: changed.map((file) => relative(workspace.cwd, file).replaceAll(sep, "/")) };

@@ -8,7 +8,7 @@ import { isSealed } from "../policy/concerns.js";
 import type { Permissions } from "../policy/types.js";
 import { declined } from "./policy.js";
 
-type Blocked = "network" | "files";
+type Blocked = "network" | "files" | "git";
 
 /** It carries what the first run changed, since that run's result is never logged. */
 interface RerunAsk extends Ask {
@@ -21,13 +21,17 @@ const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|could(?: not|n't) resolve (?:host|proxy)|unable to resolve host|failure in name resolution|name or service not known|nodename nor servname|network is unreachable|failed to lookup address|dial (?:tcp|udp)|UnknownHostException/i;
 const REFUSED = /ECONNREFUSED|connection refused|(?:could(?: not|n't)|failed to) connect to/i;
 const READ_ONLY = /EROFS|read-only file ?system/i;
-/** What replacing a protected file, such as git's configuration, looks like under bubblewrap. */
+/** Git often goes on, and succeeds, after it has failed to write its settings. */
+const GIT_IS_LOCKED =
+  /could not (?:write|lock) config file \S*\.git\/config: (?:device|read-only|operation not)|\.git\/\S+\.lock': (?:read-only|operation not)/i;
+/** What replacing a protected file looks like under bubblewrap. */
 const BUSY = /EBUSY|device or resource busy/i;
 const NOT_PERMITTED = /EACCES|EPERM|permission denied|operation not permitted/i;
 
 const CAUSES: Record<Blocked, string> = {
   network: "The sandbox may have blocked this: commands have no network, and reach only servers that they started.",
   files: "The sandbox may have blocked this: it lets commands write only in certain folders.",
+  git: "The sandbox keeps git's settings and other worktrees read-only (`git -c KEY=VALUE` works), and lets only a direct `git` command change the repository.",
 };
 
 const reruns: Fold<Map<string, RerunAsk>> = {
@@ -94,6 +98,7 @@ async function probablyBlocked(output: string, hasFailed: boolean, workspace: Wo
   if (backend === "none") return undefined;
   // Under bubblewrap a blocked write reads as a read-only file system, so a lack of permission has another cause.
   const refusal = backend === "bubblewrap" ? BUSY : NOT_PERMITTED;
+  if (workspace.mode === "workspace-write" && GIT_IS_LOCKED.test(output)) return "git";
   if (READ_ONLY.test(output) || (hasFailed && refusal.test(output))) return "files";
   if (workspace.network || backend === "landlock") return undefined;
   return NO_NETWORK.test(output) || (hasFailed && REFUSED.test(output)) ? "network" : undefined;

@@ -48,9 +48,11 @@ export async function concernsOf(action: Action, workspace: Workspace, permissio
     if (decision === "allow" && (operation === "read" || !asksForAll)) return [];
     const question = `${operation === "read" ? "Read" : "Change"} ${path}?`;
     const key = `${operation} ${workspace.resolve(path)}`;
+    const isMisplaced = operation === "write" && workspace.mode === "workspace-write";
+    const instead = isMisplaced ? "Use a path inside the project, or tell the user what is left to do." : LEAVE_IT;
     return [
       decision === "ask"
-        ? asking(question, reason, `${key} unconfined`, { widens: true })
+        ? asking(question, reason, `${key} unconfined`, { widens: true, instead })
         : asking(question, ASKS_FOR_ALL, key),
     ];
   }

@@ -1,5 +1,5 @@
 import type { Tool } from "../core/tool.js";
-import type { CommandResult } from "../core/workspace.js";
+import type { CommandResult, Job } from "../core/workspace.js";
 import { commandResult, exitNote } from "./command-result.js";
 import { defineTool } from "./define.js";
 
@@ -28,7 +28,7 @@ export const bashTool: Tool<BashInput> = defineTool<BashInput>({
   async run({ command, timeout, background }, { workspace, signal, progress }) {
     const timeoutMs = timeout !== undefined && timeout > 0 ? timeout * 1000 : undefined;
     const result = await workspace.exec(command, { signal, timeoutMs, background, onOutput: progress });
-    const shown = commandResult(command, result, ending(result, timeout));
+    const shown = commandResult(command, result, ending(result, timeout), jobAdvice(result, workspace.jobs()));
     return result.status === "cancelled" ? { ...shown, isError: true } : shown;
   },
 });
@@ -36,6 +36,13 @@ export const bashTool: Tool<BashInput> = defineTool<BashInput>({
 /** Small models fill in every argument, this one with a word for "no". */
 function isReason(escalate: string | undefined): boolean {
   return !/^(|no|none|null|false|n\/a)$/i.test(escalate?.trim() ?? "");
+}
+
+/** In the sandbox a command sees only its own processes, so an earlier one's process id leads nowhere. */
+function jobAdvice({ output }: CommandResult, jobs: readonly Job[]): string | undefined {
+  const running = jobs.filter((job) => job.running).map(({ id }) => id);
+  const missed = running.length > 0 && /\bkill: .{0,30}No such process/.test(output);
+  return missed ? `Stop a background command with the job tool. Running: ${running.join(", ")}.` : undefined;
 }
 
 function ending({ status, exitCode, jobId }: CommandResult, timeout: number | undefined): string | undefined {

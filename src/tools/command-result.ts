@@ -5,10 +5,10 @@ import type { CommandResult } from "../core/workspace.js";
 const BINARY_SAMPLE = 2000;
 
 /** A command's output for the model, followed by whatever it must know about how the command ended. */
-export function commandResult(command: string, result: CommandResult, ending: string | undefined): ToolResult {
+export function commandResult(command: string, result: CommandResult, ...endings: (string | undefined)[]): ToolResult {
   const { status, exitCode, outputFile, warnings = [] } = result;
   const output = looksBinary(result.output) ? "[Binary output, not shown.]" : result.output.trimEnd();
-  const notes = [ending ?? [], warnings].flat().map((note) => `[${note}]`);
+  const notes = [...endings, ...warnings].filter(Boolean).map((note) => `[${note}]`);
   return {
     content: [output, ...notes].filter(Boolean).join("\n") || "(no output)",
     ...((exitCode || status === "timed-out" || warnings.length > 0) && { isError: true }),

@@ -29,6 +29,8 @@ export interface TrackOptions {
   signal?: AbortSignal;
   /** Told when undo will not cover the work. */
   warn?(text: string): void;
+  /** Asked after the work: whether something that it started still runs, and may change files unseen. */
+  leftRunning?(): boolean;
 }
 
 export interface Checkpoints {

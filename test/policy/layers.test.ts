@@ -203,6 +203,11 @@ test("a rule that allows a command spares the question, but not for what is join
   expect(kinds).toEqual(["ran", "asked", "asked", "asked"]);
 });
 
+test("a write outside the project that no one can approve is pointed back inside", async () => {
+  const { dispatch } = await layers({ approval: "never" });
+  expect((await dispatch(write("/tmp/try.py"))).content).toMatch(/^Refused.*Use a path inside the project/);
+});
+
 describe("a command that the sandbox has probably blocked", () => {
   const failed = (output: string, exitCode = 1): ToolResult => ({
     content: output,
@@ -216,7 +221,12 @@ describe("a command that the sandbox has probably blocked", () => {
     [{ result: offline, approval: "never" }, /--network/],
     [{ result: failed("touch: Read-only file system", 0), approval: "on-failure" }, /write only.*`escalate`/],
     [{ result: failed("Permission denied"), backend: "landlock" }, /write only/],
-    [{ result: failed("could not write .git/config: Device or resource busy") }, /write only/],
+    [{ result: failed("mv: cannot move '.cinch': Device or resource busy") }, /write only/],
+    [
+      { result: failed("error: could not write config file .git/config: Device or resource busy", 0) },
+      /git's settings/,
+    ],
+    [{ result: failed("fatal: Unable to create '/a/.git/index.lock': Read-only file system") }, /direct `git` command/],
     [{ result: failed("Permission denied") }, /^Permission denied$/],
     [{ result: failed("1 test failed"), approval: "on-failure" }, /^1 test failed$/],
     [{ result: offline, network: true }, /invalid$/],

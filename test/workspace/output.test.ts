@@ -105,6 +105,14 @@ describe("bash and job", () => {
     });
   });
 
+  test("a kill that finds no process is pointed to the running jobs", async () => {
+    const { call } = caller();
+    const command = "echo 'kill: (3) - No such process'";
+    expect((await call(bashTool, { command })).content).not.toContain("job tool");
+    await call(bashTool, { command: "sleep 60", background: true });
+    expect((await call(bashTool, { command })).content).toMatch(/job tool\. Running: 1\./);
+  });
+
   test("only a real reason asks to leave the sandbox", () => {
     const asked = ["needs the registry", "", "false", "None", undefined].map(
       (escalate) => bashTool.effects({ command: "x", escalate })[0].escalate,

@@ -19,7 +19,9 @@ export type Line =
   /** These files are about to be written. It is the last line only after a crash. */
   | { type: "intent"; at: number; changes: Change[] }
   | { type: "changes"; changes: Change[]; ignoredFolders?: string[] }
-  | { type: "failure"; reason: string };
+  | { type: "failure"; reason: string }
+  /** A command went on after its snapshot. */
+  | { type: "job" };
 
 /** What is kept of one request: a journal, and each content that it needs in a file named by its hash. */
 export interface RequestRecord {

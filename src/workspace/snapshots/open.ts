@@ -58,7 +58,7 @@ export function openCheckpoints(options: CheckpointOptions, limits = LIMITS): Ch
   return {
     undo: () => go("undo"),
     redo: () => go("redo"),
-    async track(request, reach, work, { signal, warn } = {}) {
+    async track(request, reach, work, { signal, warn, leftRunning } = {}) {
       function report(error: unknown): undefined {
         const reason = explain(error);
         if (!warned.has(reason)) warn?.(`A snapshot failed, so undo will not cover this step. ${reason}`);
@@ -71,6 +71,7 @@ export function openCheckpoints(options: CheckpointOptions, limits = LIMITS): Ch
       }
       async function end(finish: Finish): Promise<string[]> {
         const changes = (await finish()).filter(isToProjectFile);
+        if (leftRunning?.()) history.recordFor(request).append({ type: "job" });
         if (changes.length > 0) history.forgetUndone();
         return changes.map(({ path }) => resolve(root, path));
       }

@@ -7,6 +7,7 @@ export type Direction = "undo" | "redo";
 
 const MOST_LISTED = 20;
 const PARTIAL = "something else changed it during the request, and it is kept as that left it";
+const JOB = "A command went on in the background, and what it wrote there may stay.";
 
 /** Takes back the latest request that changed anything, or restores the one that was taken back last. */
 export function rewind(direction: Direction, history: History, root: string): Restoration | undefined {
@@ -16,8 +17,8 @@ export function rewind(direction: Direction, history: History, root: string): Re
     settleIntent(record, root);
     const lines = record.lines();
     const changes = netChanges(lines);
-    // A request whose snapshot failed takes its turn too, so that an older one is never undone in its place.
-    if (changes.length === 0 && !lines.some(({ type }) => type === "failure")) continue;
+    // A request whose changes are unknown takes its turn too, so that an older one is never undone in its place.
+    if (changes.length === 0 && !lines.some(({ type }) => type === "failure" || type === "job")) continue;
     const moves = isUndo ? changes.map(({ path, before, after }) => ({ path, before: after, after: before })) : changes;
     const { restored, skipped } = apply(moves, record, root);
     record.markUndone(isUndo);
@@ -49,6 +50,7 @@ function summarize(
       : [`No file was ${done} for ${subject}.`]),
     ...(skipped.length > 0 ? [`Not ${done}:`, ...listed(skipped.map(({ path, reason }) => `${path}: ${reason}`))] : []),
     ...[...failures].map((reason) => `A snapshot failed, so some of its changes may be unrecorded. ${reason}`),
+    ...(direction === "undo" && lines.some(({ type }) => type === "job") ? [JOB] : []),
     ...(ignored.size > 0 && direction === "undo"
       ? [`What commands did in ignored folders, such as ${[...ignored].slice(0, 3).join(", ")}, stays.`]
       : []),
