@@ -1,5 +1,5 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
-import { closeSync } from "node:fs";
+import { closeSync, existsSync } from "node:fs";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
@@ -141,6 +141,12 @@ function startFailure(error: unknown, cwd: string): CinchError {
     return new CinchError("usage", "The command is too long.", { fix: "Write it to a file and run that." });
   }
   if (code === "ERR_INVALID_ARG_VALUE") return new CinchError("usage", "A command cannot hold a NUL character.");
+  // Node reports a missing folder as a missing program.
+  if (!existsSync(cwd)) {
+    return new CinchError("not_found", `The working folder ${cwd} no longer exists.`, {
+      fix: "Write a file in it to create it again.",
+    });
+  }
   return new CinchError("unsupported", `The command did not start in ${cwd}: ${messageOf(error)}.`, { cause: error });
 }
 

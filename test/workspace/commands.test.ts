@@ -163,3 +163,12 @@ test("a command that cannot be started says why", async () => {
   await expect(workspace.exec("echo \0")).rejects.toThrow("NUL");
   expect((await workspace.exec("echo fine")).output).toBe("fine\n");
 });
+
+test("a working folder that has gone is named, and a write brings it back", async () => {
+  const project = site({ "sub/a": "" });
+  const workspace = project.open({ root: project.root, cwd: project.at("sub"), sandbox: "danger-full-access" });
+  await workspace.exec("cd .. && mv sub other");
+  await expect(workspace.exec("true")).rejects.toThrow(/working folder .* no longer exists/);
+  await workspace.write("b", "");
+  expect((await workspace.exec("ls")).output).toBe("b\n");
+});
