@@ -10,7 +10,6 @@ import type { ComingCall } from "../dispatch/hooks.js";
 import { FINDER, underlyingCall } from "../mcp/names.js";
 
 const DEFAULT_SECONDS = 30;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LONGEST_FEEDBACK = 4000;
 
 export interface CommandHooks {
@@ -99,7 +98,7 @@ async function runHook(
   try {
     const file = await workspace.keep(`${JSON.stringify({ event, cwd: workspace.cwd, ...input })}\n`);
     const allowed = sandbox ? workspace : workspace.granting("everything");
-    const timeoutMs = Math.min(timeoutSec * 1000, LONGEST_TIMER_MS);
+    const timeoutMs = timeoutSec * 1000;
     const result = await allowed.exec(scriptFor(command, file, paths, workspace), { signal, timeoutMs });
     const said = headAndTail([result.output, ...(result.warnings ?? [])].join("\n").trim(), LONGEST_FEEDBACK);
     const problem = problemOf(result, timeoutSec, allowed);
