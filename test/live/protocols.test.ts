@@ -16,13 +16,8 @@ const weather = {
   description: "Get the current weather in a city.",
   parameters: { type: "object", properties: { city: { type: "string" } }, required: ["city"] },
 };
-/** Without one, a model this small often makes up the weather. */
-const EXAMPLE: ModelRequest["messages"] = [
-  { role: "user", text: "What is the weather in Lima?" },
-  { role: "assistant", text: "", calls: [{ id: "call00000", name: "weather", arguments: { city: "Lima" } }] },
-  { role: "tool", callId: "call00000", name: "weather", text: "Lima: 22 degrees." },
-  { role: "assistant", text: "It is 22 degrees.", calls: [] },
-];
+/** The opening that SmolLM2 was trained to call tools after. Without it, it often makes up the result. */
+const CALLER = "You are an expert in composing functions. You are given a question and a set of possible functions.";
 const asking = (text: string, rest: Partial<ModelRequest> = {}): ModelRequest => ({
   system: "You are a helpful assistant.",
   messages: [{ role: "user", text }],
@@ -60,10 +55,7 @@ function streamsAndCancels(model: () => Model) {
 
 function callsATool(model: () => Model) {
   test("makes a tool call, and reads its result", async () => {
-    const first = asking("", {
-      tools: [weather],
-      messages: [...EXAMPLE, { role: "user", text: "What is the weather in Oslo?" }],
-    });
+    const first = asking("What is the weather in Oslo?", { system: CALLER, tools: [weather] });
     const { message } = await ask(model(), first);
     expect(message.calls, message.text).toMatchObject([{ name: "weather", arguments: { city: "Oslo" } }]);
     const result = {
@@ -72,7 +64,7 @@ function callsATool(model: () => Model) {
       name: "weather",
       text: "Oslo: 17 degrees.",
     } as const;
-    const second = await ask(model(), { ...first, messages: [...first.messages, message, result] });
+    const second = await ask(model(), asking("", { messages: [...first.messages, message, result] }));
     expect(second.message.text).toContain("17");
   });
 }
