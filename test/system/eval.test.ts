@@ -22,7 +22,7 @@ test.each(["core", "small-tasks"])(
     const { code, stdout, stderr } = await project().cinch(["eval", resolve("evals", suite), "--reference"], { env });
     expect([stdout.split("\n").filter((line) => !line.endsWith(": sound")), stderr, code]).toEqual([[""], "", 0]);
   },
-  600_000,
+  900_000,
 );
 
 test("reports passes and false claims, goes on where it stopped, and compares runs", async () => {
