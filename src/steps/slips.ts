@@ -5,15 +5,8 @@ import type { Layer, Run, Step } from "../core/run.js";
 import { requestWork, sessionWork } from "../core/work.js";
 import type { Permissions } from "../policy/types.js";
 import { evidence, SOURCE_PREFIX } from "./slips/evidence.js";
-import {
-  asksForChange,
-  claimsChange,
-  claimsPassing,
-  declines,
-  findsNothingToChange,
-  givesUp,
-  promisesMore,
-} from "./slips/wording.js";
+import { asksForChange } from "./slips/requests.js";
+import { claimsChange, claimsPassing, declines, givesUp, promisesMore } from "./slips/wording.js";
 
 interface Remedy {
   /** For the model. */
@@ -122,7 +115,7 @@ function falseEnding(
   if (calls.length > 0 || stop === "refusal" || prompt.tools.length === 0) return undefined;
   if (messages.at(-1)?.role !== "assistant") return undefined;
 
-  const { mayHaveChanged, results, lastFailed, lastRunPassed } = log.read(evidence);
+  const { mayHaveChanged, didChange, results, lastFailed, lastRunPassed } = log.read(evidence);
   const { request, checks } = log.read(requestWork);
   const isOrder = asksForChange(request?.text ?? "");
   // A later request may only ask what was done before.
@@ -133,6 +126,6 @@ function falseEnding(
   if (!mayHaveChanged && !mayRecall && claimsChange(text)) return "unmade_change";
   if (!(lastRunPassed ?? mayRecall) && !checks.at(-1)?.passed && claimsPassing(text)) return "unproven_pass";
   if (!isSmall(model)) return undefined;
-  if (!mayHaveChanged && isOrder && !findsNothingToChange(text)) return "unmade_change";
+  if (!didChange && (isOrder || (!mayRecall && claimsChange(text)))) return "unmade_change";
   return results === 1 && lastFailed && givesUp(text) ? "gave_up" : undefined;
 }

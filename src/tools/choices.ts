@@ -11,6 +11,8 @@ export interface Openings {
   toRewrite: string[];
   toWrite?: string[];
   onlyCommands?: boolean;
+  /** Text that is to be replaced wherever it stands in these files. */
+  toReplace?: { text: string; paths: string[] };
 }
 
 const RARE_ARGUMENTS = new Map([
@@ -32,6 +34,8 @@ export function withoutRareArguments(tool: ToolSchema): ToolSchema {
 export function withinOpenings(tools: readonly ToolSchema[], openings: Openings): ToolSchema[] {
   const named = (name: string): ToolSchema[] => tools.filter((tool) => tool.name === name);
   if (openings.onlyCommands && named("bash").length > 0) return named("bash");
+  const { toReplace } = openings;
+  if (toReplace && named("edit").length > 0) return named("edit").map((edit) => replacingAll(edit, toReplace));
   return tools.flatMap((tool) => {
     if (tool.name === "read") return withPaths(tool, openings.toRead);
     if (tool.name === "write") return withPaths(tool, openings.toWrite);
@@ -42,6 +46,16 @@ export function withinOpenings(tools: readonly ToolSchema[], openings: Openings)
     const inPieces = openings.toEdit?.filter((path) => !whole.includes(path));
     return [...withPaths(tool, inPieces), ...rewrites];
   });
+}
+
+function replacingAll(edit: ToolSchema, { text, paths }: { text: string; paths: string[] }): ToolSchema {
+  const properties = {
+    path: { enum: paths },
+    old_string: { const: text },
+    new_string: { type: "string" },
+    replace_all: { const: true },
+  };
+  return { ...edit, parameters: { type: "object", properties, required: Object.keys(properties) } };
 }
 
 function withPaths(tool: ToolSchema, paths: string[] | undefined): ToolSchema[] {

@@ -34,7 +34,7 @@ test("an order must be tried before it is answered, and a short file is rewritte
     rewrite,
     json("answer", { text: "Done." }),
   ]);
-  expect(allowed[0]).toEqual(["read lib/long.py lib/use.py . lib", "write app.ini", "edit app.ini", "bash", "grep"]);
+  expect(allowed[0]).toEqual(["read lib/long.py lib/use.py lib .", "write app.ini", "edit app.ini", "bash", "grep"]);
   expect(allowed[1]).toEqual(["read app.ini lib/long.py lib/use.py . lib", "bash", "grep", "answer"]);
   expect(new TextDecoder().decode(await workspace.read("app.ini"))).toBe("port = 2\n\n\nhost = a\n");
   expect([outcome.text, requests[1].system]).toEqual(["Done.", requests[0].system]);
@@ -46,10 +46,25 @@ test.each([
   ["What is the port in app.ini?", "answer", "write app.ini"],
   ["Which file is the longest?", "bash", "answer"],
   ["Rename app.ini to web.ini.", "bash", "grep"],
+  ["Sort app.ini and save it in new.ini.", "write new.ini", "edit app.ini"],
+  ["Replace host with name in app.ini.", "edit app.ini", "write app.ini"],
   ["Hello!", "answer", "edit"],
 ])("%s allows %s, and not %s", async (request, yes, no) => {
   const [first] = (await play(request, [])).allowed;
   expect([first.includes(yes), first.includes(no)]).toEqual([true, false]);
+});
+
+test("after a rewrite that changes nothing, the file is edited in pieces, and no change is no success", async () => {
+  const copy = json("write", { path: "app.ini", content: FILES["app.ini"] });
+  const { requests, outcome } = await play("Fix the port in app.ini.", [copy]);
+  const schema = JSON.stringify(requests[1].format);
+  expect([schema.includes("old_string"), schema.includes("content")]).toEqual([true, false]);
+  expect(outcome).toMatchObject({ status: "incomplete", limit: "stall" });
+});
+
+test("a command that fails for want of a folder is told which", async () => {
+  const { requests } = await play("Copy app.ini to old/app.ini.", [json("bash", { command: "cp app.ini old/" })]);
+  expect(requests[1].messages.at(-1).text).toContain("The folder old does not exist");
 });
 
 test("a tool whose call was repeated sits out a turn", async () => {

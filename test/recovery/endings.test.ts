@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { asksForChange, claimsChange, claimsPassing, declines, promisesMore } from "../../src/steps/slips/wording.js";
+import { asksForChange } from "../../src/steps/slips/requests.js";
+import { claimsChange, claimsPassing, declines, promisesMore } from "../../src/steps/slips/wording.js";
 import { call } from "../../src/testing/index.js";
 import { expectValid, READS, scripted, tool } from "../support/agent.js";
 

@@ -14,6 +14,8 @@ test.each([
   ["copied line numbers", "a = 1\nb = 2\n", "1: a = 1\n2: b = 5", "a = 1\nb = 5\n"],
   ["lost ends", SCRIPT, "function load(file) {\n  return read(file);\n}", SCRIPT.replace("  trace(file);\n", "")],
   ["a copy with no change", PYTHON, PYTHON.replace("\n\n\n", "\n\n").trim(), PYTHON],
+  ["a copy with only a doubled space", PYTHON, PYTHON.replace("return 1", "return  1"), PYTHON],
+  ["one line for the whole", "low = 1\nmid = 2\nhigh = 3\n", "mid  = 7\n", "low = 1\nmid = 7\nhigh = 3\n"],
   ["a removed line", "a\nb\nc\nd\n", "a\nc\nd", "a\nc\nd\n"],
   ["a removed first line", "a = 1\nb = 2\nc = 3\n", "b = 2\nc = 3", "b = 2\nc = 3\n"],
   ["CRLF", "a = 1\r\nb = 2\r\n", "a = 1\nb = 5", "a = 1\r\nb = 5\r\n"],
@@ -35,19 +37,29 @@ test.each([
   ["a removal that is the only change", PYTHON, "def one():\n    return 1\n", "Drop the broken function."],
   ["a removal that the request names", PYTHON, "def one():\n    return 0\n", "Drop two, and return 0."],
   ["a layout that was asked for", JSON_FILE, '{"name":"shop","size":3,"open":true}', "Minify it."],
+  ["a last line that is all new", "size: 1\ncolour: blue\n", "size: 1\nshade: red\n", "Change it."],
   ["another text", PYTHON, "print(7)", "Replace it."],
 ])("keeps %s", (_, before, written, request) => {
   expect(faithfulRewrite(before, written, request)).toBe(written);
 });
 
-test("within one paragraph it changes only white space, and never joins or splits a word", () => {
+test.each([
+  ["def six():\n    return 6", `${PYTHON}def six():\n    return 6\n`],
+  ["import os", `import os\n${PYTHON}`],
+])("an addition that is sent alone joins the file: %j", (written, after) => {
+  expect(faithfulRewrite(PYTHON, written, "Add it to a.py.")).toBe(after);
+});
+
+test("mending white space never joins or splits a word", () => {
   const text = fc
     .array(fc.constantFrom("a", "bb", "=", "(", " ", "  ", "\n ", "\t"), { size: "medium" })
     .map((parts) => parts.join(""));
   const words = (written) => written.match(/\w+|\S/g);
   fc.assert(
     fc.property(text, text, text, text, (head, from, to, tail) => {
-      expect(words(faithfulRewrite(head + from + tail, head + to + tail, "Go."))).toEqual(words(head + to + tail));
+      expect(words(faithfulRewrite(head + from + tail, head + to + tail, "Change only that."))).toEqual(
+        words(head + to + tail),
+      );
     }),
     { seed: 5, numRuns: 500 },
   );

@@ -11,6 +11,10 @@ const TOKEN = /(\s*)([\p{L}\p{N}_]+|\S)/gu;
 const ABOUT_LAYOUT =
   /\b(?:(?:re)?format|indent|spac(?:e|ing)|whitespace|blank|tabs?\b|wrap|minif|pretty|(?:one|single) line)/i;
 const ABOUT_PLACE = /\b(?:first|last|top|bottom|only|everything|all but|except|unused|rewrite)\b/i;
+const ADDS = /^(?:in \S+ )?(?:add|append|insert)\b(?!.*\b(?:remove|delete|drop|replace|instead)\b)/i;
+const BELONGS_AT_TOP = /^(?:import|from \S+ import|#include|#!)/;
+const BEFORE_PARAGRAPH = /(?<=\n\r?\n)(?=\S)/;
+const BEFORE_LINE = /(?<=\n)(?=[^\r\n])/;
 /** With less in common it is a new text, not a copy with changes. */
 const LEAST_KEPT = 0.4;
 
@@ -20,7 +24,13 @@ const LEAST_KEPT = 0.4;
  */
 export function faithfulRewrite(before: string, written: string, request: string): string {
   const copy = withoutLineNumbers(written, before);
-  const whole = withLostEnds(before, copy, request);
+  if (isOnlyTheAddition(before, copy, request)) {
+    const [upper, lower] =
+      BELONGS_AT_TOP.test(copy) || /\b(?:top|start|beginning)\b/i.test(request) ? [copy, before] : [before, copy];
+    return `${upper.trimEnd()}\n${lower.trimEnd()}\n`;
+  }
+  const boundaries = ABOUT_PLACE.test(request) && !ADDS.test(request) ? [] : [BEFORE_PARAGRAPH, BEFORE_LINE];
+  const whole = boundaries.reduce((text, boundary) => withLostEnds(before, text, request, boundary), copy);
   return ABOUT_LAYOUT.test(request) ? whole : withOldSpacing(before, whole);
 }
 
@@ -35,30 +45,35 @@ const tokensOf = (text: string): Token[] =>
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]{3,}/gu) ?? [];
 const squeezed = (text: string): string => text.replace(/\s/g, "");
 
-/** Puts back the paragraphs that are gone from either end, unless the request or the lack of any other change says why. */
-function withLostEnds(before: string, written: string, request: string): string {
-  if (ABOUT_PLACE.test(request)) return written;
-  const asked = new Set(
-    wordsOf(mentionedPaths(request).reduce((text, { path }) => text.replaceAll(path, ""), request)),
-  );
-  const paragraphs = before.split(/(?<=\n\r?\n)(?=\S)/);
+/** Puts back the parts that are gone from either end, unless the request or the lack of any other change says why. */
+function withLostEnds(before: string, written: string, request: string, boundary: RegExp): string {
+  const unnamed = mentionedPaths(request).reduce((text, { path }) => text.replaceAll(path, ""), request);
+  const asked = new Set(ADDS.test(request) ? [] : wordsOf(unnamed));
+  const parts = before.split(boundary);
   const present = new Set(wordsOf(written));
-  const isLost = (paragraph: string): boolean => {
-    const words = wordsOf(paragraph);
-    const own = words.filter(
-      (word) => !paragraphs.some((other) => other !== paragraph && wordsOf(other).includes(word)),
-    );
+  const isLost = (part: string): boolean => {
+    const own = wordsOf(part).filter((word) => !parts.some((other) => other !== part && wordsOf(other).includes(word)));
     return own.length > 0 && !own.some((word) => present.has(word) || asked.has(word));
   };
-  const first = paragraphs.findIndex((paragraph) => !isLost(paragraph));
-  const last = paragraphs.findLastIndex((paragraph) => !isLost(paragraph));
-  const middle = paragraphs.slice(first, last + 1).join("");
+  const first = parts.findIndex((part) => !isLost(part));
+  const last = parts.findLastIndex((part) => !isLost(part));
+  const middle = parts.slice(first, last + 1).join("");
   if (first < 0 || middle === before || squeezed(middle) === squeezed(written)) return written;
-  const sharesEnough =
-    wordsOf(middle).filter((word) => present.has(word)).length >= wordsOf(middle).length * LEAST_KEPT;
-  if (!sharesEnough) return written;
-  const after = middle.slice(middle.trimEnd().length) + paragraphs.slice(last + 1).join("");
-  return paragraphs.slice(0, first).join("") + written.trimEnd() + after;
+  const sharesEnough = wordsOf(middle).filter((word) => present.has(word)).length > wordsOf(middle).length * LEAST_KEPT;
+  // With more parts than the middle has, the new ones may stand in for those that are gone.
+  const mayReplace = written.split(boundary).length > last + 1 - first && !ADDS.test(request);
+  if (!sharesEnough || mayReplace) return written;
+  const after = middle.slice(middle.trimEnd().length) + parts.slice(last + 1).join("");
+  return parts.slice(0, first).join("") + written.trimEnd() + after;
+}
+
+/** Asked to add something, the model has sent that alone: it has none of the file's lines, nor most of its words. */
+function isOnlyTheAddition(before: string, written: string, request: string): boolean {
+  const old = new Set(before.split("\n").map(squeezed));
+  const sharesLine = written.split("\n").some((line) => /\w/.test(line) && old.has(squeezed(line)));
+  const present = new Set(wordsOf(written));
+  const sharesWords = wordsOf(before).filter((word) => present.has(word)).length > wordsOf(before).length * 0.7;
+  return ADDS.test(request) && !sharesLine && !sharesWords && !/^\s*[[{<]/.test(before);
 }
 
 function withOldSpacing(before: string, written: string): string {
@@ -69,11 +84,8 @@ function withOldSpacing(before: string, written: string): string {
   );
   const kept = parts.reduce((sum, part) => sum + (part.added || part.removed ? 0 : part.count), 0);
   if (kept < old.length * LEAST_KEPT || old.length === 0) return written;
-  // Where nothing else changes, the spacing is the change.
-  if (parts.length === 1 && before.split("\n").length === written.replace(/\n?$/, "\n").split("\n").length) {
-    return written.replace(/\n?$/, before.endsWith("\n") ? "\n" : "");
-  }
-
+  // Where no word changes and no line is lost, the spacing is the change.
+  const isRespaced = parts.length === 1 && before.trimEnd().split("\n").length === written.trimEnd().split("\n").length;
   const doublesSpaces = !/\S {2}/.test(before);
   let [oldAt, freshAt, text] = [0, 0, ""];
   for (const [index, { added, removed, count }] of parts.entries()) {
@@ -85,7 +97,7 @@ function withOldSpacing(before: string, written: string): string {
       // Beside a bare insertion or removal, the old gap may belong on the other side.
       const isSeam = !added && offset === 0 && previous && !(previous.added && parts[index - 2]?.removed);
       const own = doublesSpaces && text && !gap.includes("\n") ? gap.slice(0, 1) : gap;
-      const trusts = counterpart && (!isSeam || (text && counterpart.gap.includes("\n")));
+      const trusts = counterpart && !isRespaced && (!isSeam || (text && counterpart.gap.includes("\n")));
       const chosen = trusts ? chooseGap(counterpart.gap, own) : own;
       text += (chosen || (text && /^[\p{L}\p{N}_]{2}/u.test(text.slice(-1) + word) ? " " : "")) + word;
     }

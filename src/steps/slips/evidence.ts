@@ -9,6 +9,8 @@ export interface Evidence {
   changing: Set<string>;
   /** A change was seen, or a call ran whose changes could not be seen. */
   mayHaveChanged: boolean;
+  /** The same, leaving out commands that failed. */
+  didChange: boolean;
   results: number;
   lastFailed: boolean;
   /** Whether the latest command that did more than read succeeded. */
@@ -24,6 +26,7 @@ export const evidence = perRequest<Evidence>({
     unjudged: undefined,
     changing: new Set(),
     mayHaveChanged: false,
+    didChange: false,
     results: 0,
     lastFailed: false,
     lastRunPassed: undefined,
@@ -43,7 +46,9 @@ export const evidence = perRequest<Evidence>({
 function addResult(state: Evidence, { callId, isError = false, changed, view }: EntryOf<"result">): void {
   const couldChange = state.changing.delete(callId);
   const ran = !isError || view?.kind === "terminal";
-  state.mayHaveChanged ||= changed ? changed.length > 0 : couldChange && ran && view?.kind !== "checklist";
+  const mayHaveChanged = changed ? changed.length > 0 : couldChange && ran && view?.kind !== "checklist";
+  state.mayHaveChanged ||= mayHaveChanged;
+  state.didChange ||= mayHaveChanged && (changed !== undefined || !isError);
   state.results++;
   state.lastFailed = isError;
   if (couldChange && ran && view?.kind !== "diff" && view?.kind !== "checklist") {

@@ -1,7 +1,7 @@
-/** What the words of a final answer or a request say about the work. English only: other languages raise no doubt. */
+/** What the words of a final answer say about the work. English only: other languages raise no doubt. */
 
 const MAX_READ = 4000;
-const FILE = /(?<![\w./-])(?:[\w.-]{1,80}\/){0,12}[\w-]{0,80}[A-Za-z_][\w-]{0,80}\.[A-Za-z]\w{0,7}\b/;
+export const FILE = /(?<![\w./-])(?:[\w.-]{1,80}\/){0,12}[\w-]{0,80}[A-Za-z_][\w-]{0,80}\.[A-Za-z]\w{0,7}\b/;
 const CHANGED =
   "(?:saved|written|wrote|rewrote|created|updated|edited|modified|changed|replaced|renamed|added|appended|inserted|removed|deleted|fixed|corrected|implemented|applied|moved|copied|bumped)";
 const ADVERBS = "(?:(?:now|just|also|successfully) )*";
@@ -21,18 +21,9 @@ const DECLINES =
   /\b(?:cannot|can't|could not|unable to) be \w+ (?:with|using) the (?:\w+ )?(?:tools|functions)\b|\b(?:don't|do not) have (?:the |direct )?(?:access|ability|capability|tools) to (?:your|the|\w+) (?:\w+ )?(?:files?|file system|commands|code|repository|project)\b|\bI(?: cannot| can't| am unable to|'m unable to) (?:directly )?(?:access|read|open|run|execute|edit|modify|create) (?:your |local |any )?(?:files|commands|code)\b/i;
 const GIVES_UP =
   /\b(?:I (?:cannot|can't|couldn't|could not)|unable to|not possible|sorry|please (?:provide|check|make sure|ensure|try))\b/i;
-const NEEDS_NO_CHANGE =
-  /\balready\b|\bno changes? (?:is |are |was |were )?(?:needed|necessary|required)\b|\bnothing to (?:change|fix|do)\b/i;
-const CHANGE_VERB =
-  /(?:^|^in \S+,? |, |\band |\bthen |\bplease )(fix|rename|replace|bump|change|update|edit|delete|remove|add|append|insert|set|move|copy|create|write|save|implement|correct|make(?! sure))\b/i;
-
-const ORDERS_COMMAND = new RegExp(
-  `^(?:please )?(?:run|execute|(?:rename|move|delete|remove|copy) (?:the )?(?:(?:file|folder|directory)\\b|\`?${FILE.source}(?!.* from )))`,
-  "i",
-);
 
 /** The sentences of a text's start and end, without its code blocks and quotations. */
-function sentencesOf(text: string): string[] {
+export function sentencesOf(text: string): string[] {
   const excerpt = text.length > 2 * MAX_READ ? `${text.slice(0, MAX_READ)}\n${text.slice(-MAX_READ)}` : text;
   return excerpt
     .replace(/```[\s\S]*?```|^>.*/gm, "")
@@ -72,37 +63,4 @@ export function declines(answer: string): boolean {
 
 export function givesUp(answer: string): boolean {
   return sentencesOf(answer).some((sentence) => GIVES_UP.test(sentence));
-}
-
-export function findsNothingToChange(answer: string): boolean {
-  return sentencesOf(answer).some((sentence) => NEEDS_NO_CHANGE.test(sentence));
-}
-
-/** An order to change a file that it names, or to fix or rename something. */
-export function asksForChange(request: string): boolean {
-  return sentencesOf(request).some((sentence) => {
-    const verb = /^(?:how|what|why|where|which|do not|don't)\b/i.test(sentence)
-      ? undefined
-      : CHANGE_VERB.exec(sentence)?.[1];
-    return verb !== undefined && (FILE.test(sentence) || /^(?:fix|rename|replace|bump)$/i.test(verb));
-  });
-}
-
-export function isQuestion(request: string): boolean {
-  return (
-    /^(?:[^,\n]{1,80}, )?(?:what|which|who|where|when|why|how|is|are|does|did)\b/i.test(request) &&
-    !asksForChange(request)
-  );
-}
-
-export function asksAboutProject(request: string): boolean {
-  return (
-    isQuestion(request) &&
-    /\b(?:files?|folders?|director(?:y|ies)|project|repo(?:sitory)?|code(?:base)?|defined?s?)\b/i.test(request)
-  );
-}
-
-/** An order to run something, or to do something to a file as a whole. */
-export function asksForCommand(request: string): boolean {
-  return ORDERS_COMMAND.test(request);
 }

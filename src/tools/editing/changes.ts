@@ -33,7 +33,7 @@ export async function carryOut(plan: Plan, context: ToolContext): Promise<ToolRe
   for (const { path, after, isKnown } of plan.changes) {
     if (after && isKnown) seen[workspace.resolve(path)] = fingerprint(after);
   }
-  return { content: plan.summary, seen, ...(changes.length > 0 && { changed, view }) };
+  return { content: plan.summary, seen, changed, ...(changes.length > 0 && { view }) };
 }
 
 function put(workspace: Workspace, path: string, content: Buffer | undefined, modeOf?: string): Promise<void> {
