@@ -52,7 +52,7 @@ test("keeps the byte order mark and CRLF that a read does not show", async () =>
 
 test("the same content again is no change", async () => {
   const result = await toolBench({ f: "a" }).call("write", { path: "f", content: "a" });
-  expect([result.content, result.changed]).toEqual(["f already has this content.", undefined]);
+  expect([result.content, result.changed]).toEqual(["f already has this content.", []]);
 });
 
 test.each([

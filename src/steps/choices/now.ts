@@ -11,6 +11,7 @@ import {
   asksForChange,
   asksForCommand,
   asksForNewFile,
+  asksForWork,
   isQuestion,
   textToReplace,
 } from "../slips/requests.js";
@@ -33,8 +34,8 @@ export function choicesNow(log: Log, situation: Situation, isPlanning: boolean):
 
   const lacksChange = asksForChange(request) && (!didChange || (target !== undefined && asksForNewFile(request)));
   const owesChange = !onlyReads && lacksChange && results < TRIES_BEFORE_AN_ANSWER;
-  const owesLook = results === 0 && !isShown && asksAboutProject(request);
-  return { tools, mayAnswer: tools.length === 0 || !(owesChange || owesLook || openings.onlyCommands) };
+  const owesTry = results === 0 && (onlyReads ? !isShown && asksAboutProject(request) : asksForWork(request));
+  return { tools, mayAnswer: tools.length === 0 || !(owesChange || owesTry || openings.onlyCommands) };
 }
 
 function openingsToChange(log: Log, { request, known, short, absent, target }: Situation): Openings {

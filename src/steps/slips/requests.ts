@@ -1,7 +1,7 @@
 import { FILE, sentencesOf } from "./wording.js";
 
 const CHANGE_VERB =
-  /(?:^|^in \S+,? |, |\band |\bthen |\bplease )(fix|rename|replace|bump|change|update|edit|delete|remove|add|append|insert|set|move|copy|create|write|save|implement|correct|make(?! sure))\b/i;
+  /(?:^|^in \S+,? |, |\band |\bthen |\bplease )(fix|rename|replace|bump|change|update|edit|delete|remove|add|append|insert|set|move|copy|create|write|save|implement|correct|modify|rewrite|refactor|prepend|put|swap|enable|disable|turn|increase|decrease|raise|lower|uncomment|comment out|make(?! sure))\b/i;
 const ORDERS_COMMAND = new RegExp(
   `^(?:please )?(?:run|execute|(?:rename|move|delete|remove|copy) (?:the )?(?:(?:file|folder|directory)\\b|\`?${FILE.source}(?!.* from )))`,
   "i",
@@ -28,6 +28,12 @@ export function asksForNewFile(request: string): boolean {
 /** An order to run something, or to do something to a file as a whole. */
 export function asksForCommand(request: string): boolean {
   return ORDERS_COMMAND.test(request);
+}
+
+/** It names a file, and does not merely ask to be told about it. */
+export function asksForWork(request: string): boolean {
+  const asksToBeTold = /\b(?:explain|describe|summari[sz]e|show|tell|list|read|review)\b|\?/i.test(request);
+  return !asksToBeTold && !isQuestion(request) && sentencesOf(request).some((sentence) => FILE.test(sentence));
 }
 
 export function isQuestion(request: string): boolean {
