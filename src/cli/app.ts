@@ -16,6 +16,7 @@ import { storedApprovals } from "./approvals.js";
 import { chooseModel } from "./choose-model.js";
 import { loadExtensions } from "./extensions.js";
 import { readInstructions } from "./instruction-files.js";
+import { keepSettings } from "./kept-flags.js";
 import { checkpointsOf, storeOf } from "./state.js";
 
 const MODEL_KEYS = [
@@ -111,6 +112,7 @@ export async function openApp({ host, settings, trusted, resume, model: given, s
         isFirstRun = false;
         return assemble(...inputs);
       },
+      metadata: () => keepSettings(setup.settings),
       afterRun: (outcome: Outcome) => (outcome.status === "suspended" ? undefined : extensions.runEnded(outcome, id)),
     });
     opened.session.subscribe((event) => {

@@ -1,3 +1,4 @@
+import type { Settings } from "../config/settings.js";
 import type { Entry } from "../core/entries.js";
 import { isJsonObject, type JsonObject } from "../core/json.js";
 import { flagGroups, settingsFrom } from "./flags.js";
@@ -15,6 +16,11 @@ async function fingerprintOf(host: Host): Promise<string> {
 /** A request's metadata, so that `cinch answer` carries on with the same model, sandbox and budget. */
 export async function keepFlags({ flags, host }: Invocation): Promise<JsonObject> {
   return { flags, ...(flags.trust === true && { trusted: await fingerprintOf(host) }) } as JsonObject;
+}
+
+/** The same for a front end whose settings change as it runs, so that an answer given later gets no wider rights. */
+export function keepSettings({ provider, model, baseUrl, sandbox, approval }: Settings): JsonObject {
+  return { flags: { provider, model, "base-url": baseUrl, sandbox, approval } } as JsonObject;
 }
 
 /** The flags that a session's latest request was started with. */

@@ -3,6 +3,7 @@ import { createMeter } from "../budget/meter.js";
 import { openAsks } from "../core/calls.js";
 import { type Entry, type LiveEvent, LOG_VERSION } from "../core/entries.js";
 import { CinchError } from "../core/errors.js";
+import type { JsonObject } from "../core/json.js";
 import { createLog, type Fold } from "../core/log.js";
 import type { Model } from "../core/model.js";
 import type { Outcome } from "../core/outcome.js";
@@ -22,6 +23,8 @@ export interface Opening {
   surroundings: Surroundings;
   assemble: Assemble;
   parent?: Scope;
+  /** For a request that brings none of its own. */
+  metadata?(): JsonObject;
   afterRun?(outcome: Outcome): Promise<void> | undefined;
   onClose?(): Promise<void>;
 }
@@ -146,7 +149,7 @@ export async function openSession(opening: Opening): Promise<Opened> {
     },
     async send(text, sendOptions = {}) {
       if (typeof text !== "string" || !text.trim()) throw new CinchError("usage", "The request is empty.");
-      const { images, system, outputSchema, metadata } = sendOptions;
+      const { images, system, outputSchema, metadata = opening.metadata?.() } = sendOptions;
       return start(sendOptions, () => {
         abandonCalls(log, "Not run: the user moved on to a new request.");
         deliverSteering(log);

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { ollamaServer, use } from "../support/ollama-server.js";
+import { openApp } from "../../src/cli/app.js";
+import { processHost } from "../../src/cli/process-host.js";
+import { MODEL, ollamaServer, use } from "../support/ollama-server.js";
 import { project } from "../support/project.js";
 
 const write = use("write", { path: "a.txt", content: "x\n" });
@@ -148,4 +150,15 @@ test("a request that is carried on keeps its check and its sandbox, but not a li
   expect((await p.play([use("glob", { pattern: "*" })], ["run", "Go.", ...flags])).code).toBe(3);
   const { stdout } = await p.play([write], ["run", "-c", "--json", "--no-recovery"]);
   expect([events(stdout).at(-1).limit, p.has("a.txt")]).toEqual(["completion", false]);
+});
+
+test("a question left open in an interactive session is answered under that session's sandbox", async () => {
+  const p = project();
+  const { url } = await ollamaServer([use("question", { question: "Which?" }), write]);
+  const host = { ...processHost(p.dir), env: p.env, home: p.home, configFolder: p.state, dataFolder: p.state };
+  const app = await openApp({ host, trusted: false, settings: { provider: "ollama", model: MODEL, baseUrl: url } });
+  await app.change({ sandbox: "read-only" });
+  expect((await app.session.send("Go.")).status).toBe("suspended");
+  await app.close();
+  expect([(await p.cinch(["answer", "Red"])).code, p.has("a.txt")]).toEqual([0, false]);
 });
