@@ -1,6 +1,6 @@
 // Bundles the library and the command. Only packages that carry a native program stay outside.
 import { createHash } from "node:crypto";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { writeNotices } from "./notices.mjs";
 import { lazyBuiltins, nativeImports, vendorFiles } from "./plugins.mjs";
@@ -70,4 +70,3 @@ writeNotices(
   results.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
   "dist/THIRD-PARTY-NOTICES.txt",
 );
-writeFileSync("dist/cinch.js", 'import "./cinch.cjs";\n');

@@ -20,7 +20,13 @@ export { anthropic } from "./models/anthropic.js";
 export { ollamaEmbedder, openaiEmbedder } from "./models/embedders.js";
 export { type OllamaOptions, ollama } from "./models/ollama.js";
 export { ollamaClient } from "./models/ollama-client.js";
-export type { OllamaClient } from "./models/ollama-types.js";
+export type {
+  OllamaChatRequest,
+  OllamaChatResponse,
+  OllamaClient,
+  OllamaGenerateRequest,
+  OllamaGenerateResponse,
+} from "./models/ollama-types.js";
 export { openaiChat } from "./models/openai-chat.js";
 export { openaiResponses } from "./models/openai-responses.js";
 export type { Rule } from "./policy/types.js";

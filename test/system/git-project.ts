@@ -8,7 +8,10 @@ export function gitProject(files: Record<string, string | Uint8Array> = {}) {
   const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"];
   const git = (...args: string[]) =>
     execFileSync("git", [...identity, ...args], { cwd: p.dir, env: p.env, encoding: "utf8", stdio: "pipe" });
-  const lines = (...args: string[]) => git(...args).split("\n").filter(Boolean);
+  const lines = (...args: string[]) =>
+    git(...args)
+      .split("\n")
+      .filter(Boolean);
   git("init", "-q", "-b", "main");
   git("add", ".");
   git("commit", "-q", "--allow-empty", "-m", "Start");
@@ -17,7 +20,10 @@ export function gitProject(files: Record<string, string | Uint8Array> = {}) {
     git,
     branches: () => lines("for-each-ref", "--format=%(refname:short)", "refs/heads/cinch"),
     filesOn: (branch: string) => lines("ls-tree", "-r", "--name-only", branch),
-    worktrees: () => lines("worktree", "list").slice(1).map((line) => line.split(" ")[0] as string),
+    worktrees: () =>
+      lines("worktree", "list")
+        .slice(1)
+        .map((line) => line.split(" ")[0] as string),
     /** Writes a batch file outside the repository, and returns its path. */
     tasks(tasks: object[]) {
       p.put(`${p.base}/tasks.jsonl`, tasks.map((task) => `${JSON.stringify(task)}\n`).join(""));
@@ -36,6 +42,11 @@ export const obedient = (body: ChatBody) => (hasActed(body) ? "Finished." : use(
 
 /** The `task` lines of `cinch batch --json`. */
 export const resultsIn = (stdout: string) =>
-  stdout.trim().split("\n").map((line) => JSON.parse(line)).filter(({ type }) => type === "task");
+  stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .filter(({ type }) => type === "task");
 
-export const statusesIn = (stdout: string) => Object.fromEntries(resultsIn(stdout).map(({ id, status }) => [id, status]));
+export const statusesIn = (stdout: string) =>
+  Object.fromEntries(resultsIn(stdout).map(({ id, status }) => [id, status]));
