@@ -39,6 +39,8 @@ const END_FRAME = "\x1b[?2026l";
 const SHOW_CURSOR = "\x1b[?25h";
 const ERASE_ROW = "\x1b[2K";
 const ERASE_BELOW = "\x1b[J";
+/** From the second column, because tmux copies the screen into its history when erased from the corner. */
+const ERASE_FROM_ROW = `${ERASE_ROW}\x1b[2G${ERASE_BELOW}\r`;
 const WRAP_OFF = "\x1b[?7l";
 const WRAP_ON = "\x1b[?7h";
 
@@ -76,7 +78,8 @@ export function createScreen(output: Output, draw: () => Frame, env: Record<stri
     output.write(
       [
         `${BEGIN_FRAME}\r${up(cursorDepth())}`,
-        finished.map((row) => `${ERASE_ROW}${row}\r\n`).join(""),
+        // A finished row may wrap onto rows of the live area, so all of them are erased first.
+        finished.length > 0 ? `${ERASE_FROM_ROW}${finished.join("\r\n")}\r\n` : "",
         `${WRAP_OFF}${live.join("\r\n")}${ERASE_BELOW}${WRAP_ON}`,
         `\r${up(rows.length - 1 - cursorRow)}`,
         caret ? `\x1b[${caret.column + 1}G${SHOW_CURSOR}` : "",

@@ -30,6 +30,15 @@ test("resizes while streaming neither repeat nor erase a row, nor move a reader 
   expect(emulator.terminal.buffer.active.viewportY).toBeLessThan(10);
 });
 
+test("a finished row that wraps keeps nothing of the live area under it", async () => {
+  const { emulator, screen } = setUp(() => ({ rows: ["", "the status line"] }));
+  screen.paint();
+  screen.print(["x".repeat(103)]);
+  screen.pause();
+  await emulator.flush();
+  expect(emulator.text()).toBe("x".repeat(103));
+});
+
 test("a live area taller than the screen leaves nothing behind", async () => {
   const { emulator, screen } = setUp(() => ({ rows: Array(50).fill("live") }));
   screen.print(["kept"]);
