@@ -115,7 +115,7 @@ function falseEnding(
   if (calls.length > 0 || stop === "refusal" || prompt.tools.length === 0) return undefined;
   if (messages.at(-1)?.role !== "assistant") return undefined;
 
-  const { mayHaveChanged, didChange, results, lastFailed, lastRunPassed } = log.read(evidence);
+  const { mayHaveChanged, didChange, triedToWrite, results, lastFailed, lastRunPassed } = log.read(evidence);
   const { request, checks } = log.read(requestWork);
   const isOrder = asksForChange(request?.text ?? "");
   // A later request may only ask what was done before.
@@ -126,6 +126,6 @@ function falseEnding(
   if (!mayHaveChanged && !mayRecall && claimsChange(text)) return "unmade_change";
   if (!(lastRunPassed ?? mayRecall) && !checks.at(-1)?.passed && claimsPassing(text)) return "unproven_pass";
   if (!isSmall(model)) return undefined;
-  if (!didChange && (isOrder || (!mayRecall && claimsChange(text)))) return "unmade_change";
+  if (!didChange && (isOrder || triedToWrite || (!mayRecall && claimsChange(text)))) return "unmade_change";
   return results === 1 && lastFailed && givesUp(text) ? "gave_up" : undefined;
 }

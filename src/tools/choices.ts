@@ -11,6 +11,8 @@ export interface Openings {
   toRewrite: string[];
   toWrite?: string[];
   onlyCommands?: boolean;
+  /** What is written has to be JSON, so it is taken as a value, and turned into text later. */
+  writesJson?: boolean;
   /** Text that is to be replaced wherever it stands in these files. */
   toReplace?: { text: string; paths: string[] };
 }
@@ -31,7 +33,8 @@ export function withoutRareArguments(tool: ToolSchema): ToolSchema {
 }
 
 /** The tools with their `path` held to real choices. One that has none left is dropped. */
-export function withinOpenings(tools: readonly ToolSchema[], openings: Openings): ToolSchema[] {
+export function withinOpenings(offered: readonly ToolSchema[], openings: Openings): ToolSchema[] {
+  const tools = offered.map((tool) => (openings.writesJson && tool.name === "write" ? takingJson(tool) : tool));
   const named = (name: string): ToolSchema[] => tools.filter((tool) => tool.name === name);
   if (openings.onlyCommands && named("bash").length > 0) return named("bash");
   const { toReplace } = openings;
@@ -56,6 +59,11 @@ function replacingAll(edit: ToolSchema, { text, paths }: { text: string; paths: 
     replace_all: { const: true },
   };
   return { ...edit, parameters: { type: "object", properties, required: Object.keys(properties) } };
+}
+
+function takingJson(write: ToolSchema): ToolSchema {
+  const properties = { path: { type: "string" }, content: { anyOf: [{ type: "object" }, { type: "array" }] } };
+  return { ...write, parameters: { ...write.parameters, properties } };
 }
 
 function withPaths(tool: ToolSchema, paths: string[] | undefined): ToolSchema[] {

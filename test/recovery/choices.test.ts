@@ -48,6 +48,7 @@ test.each([
   ["Rename app.ini to web.ini.", "bash", "grep"],
   ["Sort app.ini and save it in new.ini.", "write new.ini", "edit app.ini"],
   ["Replace host with name in app.ini.", "edit app.ini", "write app.ini"],
+  ["Which file sets the port?", "grep", "read app.ini lib/long.py lib/use.py . lib"],
   ["Hello!", "answer", "edit"],
 ])("%s allows %s, and not %s", async (request, yes, no) => {
   const [first] = (await play(request, [])).allowed;
@@ -56,7 +57,7 @@ test.each([
 
 test("after a rewrite that changes nothing, the file is edited in pieces, and no change is no success", async () => {
   const copy = json("write", { path: "app.ini", content: FILES["app.ini"] });
-  const { requests, outcome } = await play("Fix the port in app.ini.", [copy]);
+  const { requests, outcome } = await play("The port in app.ini should be 2.", [copy]);
   const schema = JSON.stringify(requests[1].format);
   expect([schema.includes("old_string"), schema.includes("content")]).toEqual([true, false]);
   expect(outcome).toMatchObject({ status: "incomplete", limit: "stall" });
@@ -65,6 +66,12 @@ test("after a rewrite that changes nothing, the file is edited in pieces, and no
 test("a command that fails for want of a folder is told which", async () => {
   const { requests } = await play("Copy app.ini to old/app.ini.", [json("bash", { command: "cp app.ini old/" })]);
   expect(requests[1].messages.at(-1).text).toContain("The folder old does not exist");
+});
+
+test("a new JSON file is written as a value, so it parses", async () => {
+  const { requests, workspace } = await play("Create a.json.", [json("write", { path: "a.json", content: { n: 1 } })]);
+  expect(requests[0].format.anyOf[1].properties.arguments.properties.content.anyOf[0]).toEqual({ type: "object" });
+  expect(workspace.text("a.json")).toBe('{\n  "n": 1\n}');
 });
 
 test("a tool whose call was repeated sits out a turn", async () => {

@@ -12,6 +12,7 @@ import {
   asksForCommand,
   asksForNewFile,
   asksForWork,
+  asksWhere,
   isQuestion,
   textToReplace,
 } from "../slips/requests.js";
@@ -21,18 +22,23 @@ const TRIES_BEFORE_AN_ANSWER = 3;
 
 export function choicesNow(log: Log, situation: Situation, isPlanning: boolean): Choices {
   const { request, target } = situation;
-  const { didChange, results } = log.read(evidence);
+  const { didChange, triedToWrite, results } = log.read(evidence);
   const onlyReads = isPlanning || isQuestion(request);
   const isShown = log.read(requestWork).notes.has(NAMED_FILES);
   const unread = isShown && results === 0 ? situation.all?.filter((path) => !situation.short.has(path)) : situation.all;
   const openings: Openings = {
-    toRead: unread && [...new Set([...unread, ...unread.map(dirname), "."])],
+    // Asked where something is, it would open one file at random and name that.
+    toRead:
+      results === 0 && !isShown && asksWhere(request)
+        ? []
+        : unread && [...new Set([...unread, ...unread.map(dirname), "."])],
     ...(onlyReads ? { toEdit: [], toRewrite: [], toWrite: [] } : openingsToChange(log, situation)),
   };
   const { repeated } = log.read(recent);
   const tools = withinOpenings(log.read(conversation).prompt.tools, openings).filter(({ name }) => name !== repeated);
 
-  const lacksChange = asksForChange(request) && (!didChange || (target !== undefined && asksForNewFile(request)));
+  const lacksChange =
+    (triedToWrite || asksForChange(request)) && (!didChange || (target !== undefined && asksForNewFile(request)));
   const owesChange = !onlyReads && lacksChange && results < TRIES_BEFORE_AN_ANSWER;
   const owesTry = results === 0 && (onlyReads ? !isShown && asksAboutProject(request) : asksForWork(request));
   return { tools, mayAnswer: tools.length === 0 || !(owesChange || owesTry || openings.onlyCommands) };
@@ -50,7 +56,13 @@ function openingsToChange(log: Log, { request, known, short, absent, target }: S
   const holders = wanted ? [...short].filter(([, text]) => standsAlone(wanted, text)).map(([path]) => path) : [];
   // Otherwise it writes over the file that it was shown, in place of the one that it was asked for.
   if (results === 0 && target && asksForNewFile(request) && !textToReplace(request))
-    return { toEdit: [], toRewrite: [], toWrite: absent, onlyCommands };
+    return {
+      toEdit: [],
+      toRewrite: [],
+      toWrite: absent,
+      onlyCommands,
+      writesJson: absent.every((path) => path.endsWith(".json")),
+    };
   return {
     toEdit: known.filter(isOpen),
     toRewrite,

@@ -11,6 +11,8 @@ export interface Evidence {
   mayHaveChanged: boolean;
   /** The same, leaving out commands that failed. */
   didChange: boolean;
+  /** A call to write a file was carried out, though perhaps to no effect. */
+  triedToWrite: boolean;
   results: number;
   lastFailed: boolean;
   /** Whether the latest command that did more than read succeeded. */
@@ -27,6 +29,7 @@ export const evidence = perRequest<Evidence>({
     changing: new Set(),
     mayHaveChanged: false,
     didChange: false,
+    triedToWrite: false,
     results: 0,
     lastFailed: false,
     lastRunPassed: undefined,
@@ -49,6 +52,7 @@ function addResult(state: Evidence, { callId, isError = false, changed, view }: 
   const mayHaveChanged = changed ? changed.length > 0 : couldChange && ran && view?.kind !== "checklist";
   state.mayHaveChanged ||= mayHaveChanged;
   state.didChange ||= mayHaveChanged && (changed !== undefined || !isError);
+  state.triedToWrite ||= couldChange && changed !== undefined && view?.kind !== "terminal";
   state.results++;
   state.lastFailed = isError;
   if (couldChange && ran && view?.kind !== "diff" && view?.kind !== "checklist") {

@@ -40,6 +40,10 @@ export function isQuestion(request: string): boolean {
   return QUESTION.test(request) && !asksForChange(request);
 }
 
+export function asksWhere(request: string): boolean {
+  return /^(?:where|(?:in )?wh(?:ich|at) files?)\b/i.test(request);
+}
+
 export function asksAboutProject(request: string): boolean {
   return (
     isQuestion(request) &&

@@ -1,0 +1,2 @@
+def book():
+    print("Harbour is full")

@@ -1,0 +1,2 @@
+def pay():
+    print("Paid")

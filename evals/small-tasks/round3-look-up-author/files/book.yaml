@@ -1,0 +1,3 @@
+title: Tides
+author: Marit Olsen
+year: 1987

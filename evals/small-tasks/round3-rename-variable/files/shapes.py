@@ -1,0 +1,3 @@
+w = 4
+height = 3
+print(w * height)

@@ -1,0 +1,3 @@
+width = 4
+height = 3
+print(width * height)
