@@ -50,6 +50,11 @@ test.each([
   expect(faithfulRewrite(PYTHON, written, "Add it to a.py.")).toBe(after);
 });
 
+test("a function that the request merely mentions is not lost", () => {
+  const written = "def two():\n    return 2\n";
+  expect(faithfulRewrite(PYTHON, written, "Fix two to work like one, the first.")).toBe(PYTHON.replace("3", "2"));
+});
+
 test("mending white space never joins or splits a word", () => {
   const text = fc
     .array(fc.constantFrom("a", "bb", "=", "(", " ", "  ", "\n ", "\t"), { size: "medium" })

@@ -12,6 +12,8 @@ const ABOUT_LAYOUT =
   /\b(?:(?:re)?format|indent|spac(?:e|ing)|whitespace|blank|tabs?\b|wrap|minif|pretty|(?:one|single) line)/i;
 const ABOUT_PLACE = /\b(?:first|last|top|bottom|only|everything|all but|except|unused|rewrite)\b/i;
 const ADDS = /^(?:in \S+ )?(?:add|append|insert)\b(?!.*\b(?:remove|delete|drop|replace|instead)\b)/i;
+const REMOVES =
+  /\b(?:remove|delete|drop|strip|rid|cut|move|merge|inline|replace|rename|rewrite|simplify|clean|keep|only)\b/i;
 const BELONGS_AT_TOP = /^(?:import|from \S+ import|#include|#!)/;
 const BEFORE_PARAGRAPH = /(?<=\n\r?\n)(?=\S)/;
 const BEFORE_LINE = /(?<=\n)(?=[^\r\n])/;
@@ -29,7 +31,7 @@ export function faithfulRewrite(before: string, written: string, request: string
       BELONGS_AT_TOP.test(copy) || /\b(?:top|start|beginning)\b/i.test(request) ? [copy, before] : [before, copy];
     return `${upper.trimEnd()}\n${lower.trimEnd()}\n`;
   }
-  const boundaries = ABOUT_PLACE.test(request) && !ADDS.test(request) ? [] : [BEFORE_PARAGRAPH, BEFORE_LINE];
+  const boundaries = ABOUT_PLACE.test(request) && REMOVES.test(request) ? [] : [BEFORE_PARAGRAPH, BEFORE_LINE];
   const whole = boundaries.reduce((text, boundary) => withLostEnds(before, text, request, boundary), copy);
   return ABOUT_LAYOUT.test(request) ? whole : withOldSpacing(before, whole);
 }
@@ -48,7 +50,7 @@ const squeezed = (text: string): string => text.replace(/\s/g, "");
 /** Puts back the parts that are gone from either end, unless the request or the lack of any other change says why. */
 function withLostEnds(before: string, written: string, request: string, boundary: RegExp): string {
   const unnamed = mentionedPaths(request).reduce((text, { path }) => text.replaceAll(path, ""), request);
-  const asked = new Set(ADDS.test(request) ? [] : wordsOf(unnamed));
+  const asked = new Set(REMOVES.test(request) ? wordsOf(unnamed) : []);
   const parts = before.split(boundary);
   const present = new Set(wordsOf(written));
   const isLost = (part: string): boolean => {
