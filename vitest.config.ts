@@ -2,6 +2,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
+    // Most tests wait on a child process, so no core needs to be kept free.
+    maxWorkers: "100%",
     projects: [
       {
         test: {

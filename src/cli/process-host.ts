@@ -8,7 +8,7 @@ import type { Host } from "./host.js";
 import { progressBar, say } from "./standard-error.js";
 
 /** The nearest folder that holds `.git`, else the folder itself. */
-export function projectRoot(cwd: string): string {
+function projectRoot(cwd: string): string {
   for (let folder = cwd; ; folder = dirname(folder)) {
     if (existsSync(join(folder, ".git"))) return folder;
     if (dirname(folder) === folder) return cwd;

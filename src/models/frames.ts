@@ -2,7 +2,7 @@ import { createParser } from "eventsource-parser";
 import { CinchError } from "../core/errors.js";
 
 /** In characters. A frame that never ends must not fill the memory. */
-export const MAX_FRAME = 8 * 1024 * 1024;
+const MAX_FRAME = 8 * 1024 * 1024;
 
 type Bytes = AsyncIterable<Uint8Array>;
 

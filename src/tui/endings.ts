@@ -26,15 +26,10 @@ export function endingRows(outcome: Outcome, width: number, elapsedMs = 0): stri
   const more = changed.length > FILES_NAMED ? ` and ${count(changed.length - FILES_NAMED, "other file")}` : "";
   const facts = [
     changed.length > 0 && dim(`Changed ${named}${more}`),
-    check && !isFormality(check) ? verdict(check) : changed.length > 0 && dim("not verified"),
+    check ? verdict(check) : changed.length > 0 && dim("not verified"),
     elapsedMs >= WORTH_TIMING_MS && dim(duration(elapsedMs)),
   ].filter(Boolean);
   return [...statusRows(outcome, width), ...(facts.length > 0 ? hang(MARGIN, facts.join(dim(" · ")), width) : [])];
-}
-
-/** That the model has ticked off its own plan says nothing about the work. */
-export function isFormality({ name, passed }: Check): boolean {
-  return name === "plan" && passed;
 }
 
 function verdict({ name, passed }: Check): string {

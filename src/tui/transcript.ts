@@ -4,7 +4,7 @@ import { count, headAndTail } from "../core/text.js";
 import type { View } from "../core/tool.js";
 import type { SessionEvent } from "../session/types.js";
 import { resultRows, runningRows, type ShownCall, showCall } from "./calls.js";
-import { endingRows, isFormality } from "./endings.js";
+import { endingRows } from "./endings.js";
 import { PROMPT_MARK } from "./field.js";
 import { abbreviate, clip, hang, indent, MARGIN, safe, safeLine } from "./layout.js";
 import { createReplyWriter } from "./reply.js";
@@ -115,7 +115,6 @@ export function createTranscript(ui: Ui, showsReasoning: boolean): Transcript {
         ui.activity(`Verifying with ${safeLine(event.name)}`);
         return;
       case "check": {
-        if (isFormality(event)) return;
         const line = `${event.passed ? green("✓") : red("✗")} ${bold("verify")} ${safeLine(event.name)}`;
         latest = { kind: "terminal", command: event.name, output: event.output };
         printGroup([clip(line, screen.width), ...(event.passed ? [] : viewRows(latest, screen.width, "brief"))]);
