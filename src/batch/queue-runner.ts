@@ -5,6 +5,7 @@ import type { Host } from "../cli/host.js";
 import { storeOf } from "../cli/state.js";
 import type { Entry } from "../core/entries.js";
 import { CinchError } from "../core/errors.js";
+import { slots } from "../core/slots.js";
 import { createBranch } from "../workspace/worktree.js";
 import { commitPatch, patchBetween } from "../workspace/worktree-history.js";
 import { commitMessage } from "./attempt.js";
@@ -20,7 +21,6 @@ import {
 } from "./queue.js";
 import { digest, type Origin, withoutCredentials } from "./repositories.js";
 import { PARALLEL_GIT, type PlacedTask, type Runner } from "./run-batch.js";
-import { slots } from "./slots.js";
 import { branchOf } from "./task.js";
 
 const POLL_MS = 250;

@@ -2,11 +2,11 @@ import { setMaxListeners } from "node:events";
 import { rmSync } from "node:fs";
 import type { Host } from "../cli/host.js";
 import { explain } from "../core/errors.js";
+import { slots } from "../core/slots.js";
 import { isAncestor, setBranchAside, worktreesFolder } from "../workspace/worktree.js";
 import { mergeCommits } from "../workspace/worktree-history.js";
 import { readRecord, recordFile, writeRecord } from "./records.js";
 import { digest, type Origin } from "./repositories.js";
-import { slots } from "./slots.js";
 import { branchOf, type Task, type TaskResult } from "./task.js";
 
 export interface PlacedTask extends Task {

@@ -2,6 +2,7 @@ import { childRefusal, concurrencyLimit, spend } from "../budget/meter.js";
 import { explain } from "../core/errors.js";
 import type { Model } from "../core/model.js";
 import type { Outcome } from "../core/outcome.js";
+import { slots } from "../core/slots.js";
 import { type Ask, failure, type Tool, type ToolContext, type ToolResult } from "../core/tool.js";
 import { requestWork } from "../core/work.js";
 import { childSessionId } from "../log/ids.js";
@@ -21,7 +22,7 @@ const HOSTED_CONCURRENCY = 4;
 export function taskTool(team: readonly AgentOptions[], parent: Scope, model: Model, assemble: Assemble): Tool<Task> {
   const member = (name: string): AgentOptions => team.find((options) => options.name === name) as AgentOptions;
   // Sub-agents that share a local server would evict each other's cache.
-  const inTurn = limiter(concurrencyLimit(parent.meter) ?? (model.traits?.local ? 1 : HOSTED_CONCURRENCY));
+  const inTurn = slots(concurrencyLimit(parent.meter) ?? (model.traits?.local ? 1 : HOSTED_CONCURRENCY));
 
   async function run({ agent, prompt }: Task, context: ToolContext): Promise<ToolResult | Ask> {
     const { callId, signal } = context;
@@ -90,20 +91,4 @@ function conclusion(outcome: Outcome, uncertain: true | undefined): ToolResult |
     case "cancelled":
       return unfinished("It was stopped.");
   }
-}
-
-function limiter(most: number): <Value>(work: () => Promise<Value>) => Promise<Value> {
-  let running = 0;
-  const queue: (() => void)[] = [];
-  return async (work) => {
-    if (running < most) running++;
-    else await new Promise<void>((resolve) => queue.push(resolve));
-    try {
-      return await work();
-    } finally {
-      const next = queue.shift();
-      if (next) next();
-      else running--;
-    }
-  };
 }

@@ -17,7 +17,13 @@ test.each([
   ["a copy with only a doubled space", PYTHON, PYTHON.replace("return 1", "return  1"), PYTHON],
   ["one line for the whole", "low = 1\nmid = 2\nhigh = 3\n", "mid  = 7\n", "low = 1\nmid = 7\nhigh = 3\n"],
   ["a removed line", "a\nb\nc\nd\n", "a\nc\nd", "a\nc\nd\n"],
-  ["a removed first line", "a = 1\nb = 2\nc = 3\n", "b = 2\nc = 3", "b = 2\nc = 3\n"],
+  [
+    "spaces for tabs",
+    "if a {\n\tif b {\n\t\tgo(1)\n\t}\n}\n",
+    "if a {\n    if b {\n        go(2)\n    }\n}",
+    "if a {\n\tif b {\n\t\tgo(2)\n\t}\n}\n",
+  ],
+  ["a lost start with no other change", SCRIPT, SCRIPT.slice(SCRIPT.indexOf("function")), SCRIPT],
   ["CRLF", "a = 1\r\nb = 2\r\n", "a = 1\nb = 5", "a = 1\r\nb = 5\r\n"],
 ])("mends %s", (_, before, written, after) => {
   expect(faithfulRewrite(before, written, "Change it.")).toBe(after);
@@ -35,6 +41,7 @@ test.each([
   ],
   ["a space inside a string", 'say("ab,cd")\n', 'say("ab, cd")\n', "Tidy the message."],
   ["a removal that is the only change", PYTHON, "def one():\n    return 1\n", "Drop the broken function."],
+  ["a removed first line", "a = 1\nb = 2\nc = 3\n", "b = 2\nc = 3\n", "Remove a."],
   ["a removal that the request names", PYTHON, "def one():\n    return 0\n", "Drop two, and return 0."],
   ["a layout that was asked for", JSON_FILE, '{"name":"shop","size":3,"open":true}', "Minify it."],
   ["a last line that is all new", "size: 1\ncolour: blue\n", "size: 1\nshade: red\n", "Change it."],

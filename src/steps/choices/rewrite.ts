@@ -25,7 +25,8 @@ const LEAST_KEPT = 0.4;
  * stops early. This keeps its change, and takes the rest from the file.
  */
 export function faithfulRewrite(before: string, written: string, request: string): string {
-  const copy = withoutLineNumbers(written, before);
+  const unnumbered = withoutLineNumbers(written, before);
+  const copy = ABOUT_LAYOUT.test(request) ? unnumbered : withOldTabs(before, unnumbered);
   if (isOnlyTheAddition(before, copy, request)) {
     const [upper, lower] =
       BELONGS_AT_TOP.test(copy) || /\b(?:top|start|beginning)\b/i.test(request) ? [copy, before] : [before, copy];
@@ -42,12 +43,18 @@ function withoutLineNumbers(written: string, before: string): string {
   return isNumbered ? written.replace(/^\d+: ?/gm, "") : written;
 }
 
+function withOldTabs(before: string, written: string): string {
+  if (!/^\t/m.test(before) || /^ {2}/m.test(before)) return written;
+  const unit = Math.min(...Array.from(written.matchAll(/^ {2,}(?=\S)/gm), ([indent]) => indent.length));
+  return written.replace(/^ {2,}(?=\S)/gm, (indent) => "\t".repeat(Math.round(indent.length / unit)));
+}
+
 const tokensOf = (text: string): Token[] =>
   Array.from(text.matchAll(TOKEN), ([, gap = "", word = ""]) => ({ gap, text: word }));
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]{3,}/gu) ?? [];
 const squeezed = (text: string): string => text.replace(/\s/g, "");
 
-/** Puts back the parts that are gone from either end, unless the request or the lack of any other change says why. */
+/** Puts back the parts that are gone from either end, unless the request asks for a removal that explains it. */
 function withLostEnds(before: string, written: string, request: string, boundary: RegExp): string {
   const unnamed = mentionedPaths(request).reduce((text, { path }) => text.replaceAll(path, ""), request);
   const asked = new Set(REMOVES.test(request) ? wordsOf(unnamed) : []);
@@ -60,7 +67,8 @@ function withLostEnds(before: string, written: string, request: string, boundary
   const first = parts.findIndex((part) => !isLost(part));
   const last = parts.findLastIndex((part) => !isLost(part));
   const middle = parts.slice(first, last + 1).join("");
-  if (first < 0 || middle === before || squeezed(middle) === squeezed(written)) return written;
+  const isTheChange = REMOVES.test(request) && squeezed(middle) === squeezed(written);
+  if (first < 0 || middle === before || isTheChange) return written;
   const sharesEnough = wordsOf(middle).filter((word) => present.has(word)).length > wordsOf(middle).length * LEAST_KEPT;
   // With more parts than the middle has, the new ones may stand in for those that are gone.
   const mayReplace = written.split(boundary).length > last + 1 - first && !ADDS.test(request);
