@@ -10,6 +10,8 @@ export default defineConfig({
           name: "unit",
           include: ["test/**/*.test.ts"],
           exclude: ["test/system/**", "test/live/**"],
+          // Some tests assert on colours.
+          env: { NO_COLOR: "" },
           testTimeout: 60_000,
         },
       },
