@@ -29,6 +29,11 @@ async function start(args, awaited) {
   return { child, elapsed: performance.now() - startedAt };
 }
 
+// Leaving properly once writes the compiled-code cache, as any user's first session does.
+const first = await start(cinch, /of context/);
+first.child.write("\x15\x04");
+await new Promise((exited) => first.child.onExit(exited));
+
 const times = { "bare node": [], "prompt ready": [] };
 for (let run = 0; run < RUNS; run++) {
   times["bare node"].push((await start(["-p", "'ready'"], /ready/)).elapsed);

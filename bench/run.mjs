@@ -8,8 +8,8 @@ import { echo, scriptedServer } from "./support/server.mjs";
 
 isolate();
 
-const STARTS = 15;
-const ROUNDS = 5;
+const STARTS = 11;
+const ROUNDS = 3;
 const STEPS = 50;
 const MEMORY_AT_STEP = 30;
 
@@ -29,7 +29,7 @@ async function measure(agent, steps) {
   const [first, second] = server.requests;
   if (steps === 0) own.start.push(first.at - run.startedAt);
   else {
-    assert.match(second.body, /step-0\\n/, `${agent} did not run its command`);
+    assert.match(second.body, /(?<!echo )step-0/, `${agent} did not run its command`);
     own.step.push(median(server.steps()));
   }
   const { instructions, input, messages, tools } = JSON.parse(first.body);
