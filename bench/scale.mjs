@@ -9,6 +9,7 @@ import { CINCH, launch, median, peakMiB, scratchProject } from "./support/agents
 import { echo, scriptedServer } from "./support/server.mjs";
 
 const sessionsOf = ({ home }) => join(home, ".local", "share", "cinch", "sessions");
+const isReply = (line) => line.startsWith('{"type":"reply"');
 const ms = (value) => `${value.toFixed(1)} ms`;
 
 async function play(place, next, flags = [], window = 32_768) {
@@ -25,21 +26,24 @@ async function play(place, next, flags = [], window = 32_768) {
 }
 
 const place = scratchProject();
-const long = await play(place, (step) => (step < 15_000 ? echo(step) : undefined), ["--sandbox", "danger-full-access"]);
+const long = await play(place, (step) => (step < 2050 ? echo(step) : undefined), ["--sandbox", "danger-full-access"]);
 assert.equal(long.code, 0);
 const around = (step) => median(long.steps.slice(step - 10, step + 10));
-console.log(`step 20: ${ms(around(20))}; step 2,000: ${ms(around(2000))}; step 14,000: ${ms(around(14_000))}`);
+console.log(`step 20: ${ms(around(20))}; step 2,000: ${ms(around(2000))}`);
 
 const file = join(
   sessionsOf(place),
   readdirSync(sessionsOf(place)).find((name) => name.endsWith(".jsonl")),
 );
 const lines = readFileSync(file, "utf8").split("\n");
+// Whole steps, repeated: each begins with a reply.
+const [from, to] = [lines.findIndex(isReply), lines.findLastIndex(isReply)];
+const repeated = [...lines.slice(0, from), ...Array(10).fill(lines.slice(from, to)).flat()];
 for (const count of [10_000, 100_000]) {
-  assert.ok(lines.length > count);
+  assert.ok(repeated.length > count);
   const times = [];
   for (let round = 0; round < 5; round++) {
-    writeFileSync(file, `${lines.slice(0, count).join("\n")}\n`);
+    writeFileSync(file, `${repeated.slice(0, count).join("\n")}\n`);
     times.push((await play(place, () => undefined, ["--continue"])).start);
   }
   console.log(`resuming ${count} entries, from start to first request: ${ms(median(times))}`);

@@ -16,7 +16,7 @@ const weather = {
   description: "Get the current weather in a city.",
   parameters: { type: "object", properties: { city: { type: "string" } }, required: ["city"] },
 };
-/** The opening that SmolLM2 was trained to call tools after. Without it, it often makes up the result. */
+/** The opening that SmolLM2 was trained to call tools after. It needs it under llama.cpp's template. */
 const CALLER = "You are an expert in composing functions. You are given a question and a set of possible functions.";
 const asking = (text: string, rest: Partial<ModelRequest> = {}): ModelRequest => ({
   system: "You are a helpful assistant.",
@@ -53,9 +53,9 @@ function streamsAndCancels(model: () => Model) {
   });
 }
 
-function callsATool(model: () => Model) {
+function callsATool(model: () => Model, system = "You are a helpful assistant.") {
   test("makes a tool call, and reads its result", async () => {
-    const first = asking("What is the weather in Oslo?", { system: CALLER, tools: [weather] });
+    const first = asking("What is the weather in Oslo?", { system, tools: [weather] });
     const { message } = await ask(model(), first);
     expect(message.calls, message.text).toMatchObject([{ name: "weather", arguments: { city: "Oslo" } }]);
     const result = {
@@ -158,7 +158,7 @@ describe.each(["tiny", "smol"] as const)("llama.cpp with %s", (name) => {
 
   describe.each(Object.entries(COMPATIBLE))("%s", (protocol, create) => {
     const model = () => create(name, server.url);
-    if (name === "smol") return callsATool(model);
+    if (name === "smol") return callsATool(model, CALLER);
     streamsAndCancels(model);
     reportsOverflow(model);
     if (protocol === "Chat Completions") fitsASchema(model);

@@ -59,13 +59,12 @@ export async function startOllama(models: LiveModel[] = ["smol", "tiny"]) {
   const ollama = async (...args: string[]) => (await run(program, args, env)).stdout;
   try {
     for (const model of models) {
-      if (await ollama("show", model).catch(() => false)) continue;
+      // Made anew from the installed weights, which is quick, so that a changed template takes effect.
+      const isInstalled = await ollama("show", model).catch(() => false);
       const modelfile = join(liveFolder, `${model}.Modelfile`);
-      fs.writeFileSync(
-        modelfile,
-        `FROM ${await safetensors(model)}\n${fs.readFileSync(template("smollm2.Modelfile"))}`,
-      );
-      await ollama("create", model, "-q", "q8_0", "-f", modelfile);
+      const weights = isInstalled ? model : await safetensors(model);
+      fs.writeFileSync(modelfile, `FROM ${weights}\n${fs.readFileSync(template("smollm2.Modelfile"))}`);
+      await ollama("create", model, ...(isInstalled ? [] : ["-q", "q8_0"]), "-f", modelfile);
     }
   } catch (error) {
     await server.stop();
