@@ -15,13 +15,17 @@ const model = scriptedModel(async ({ messages }) => {
 const workspace = memoryWorkspace({ "notes.txt": "A line of notes.\n".repeat(40) });
 const agent = createAgent({ model, workspace, tools: codingTools(), budget: { maxWallMs: 600_000 } });
 
+// The standard streams count as open resources once they are first used.
+for (const stream of [process.stdout, process.stderr]) stream.write("");
+await pause(10);
+const openBefore = process.getActiveResourcesInfo().length;
 const startedAt = performance.now();
 const sessions = await Promise.all(Array.from({ length: SESSIONS }, () => agent.open()));
 const outcomes = await Promise.all(sessions.map((session) => session.send("Go through the notes.")));
 await Promise.all(sessions.map((session) => session.close()));
 assert.ok(outcomes.every(({ status, turns }) => status === "done" && turns === STEPS + 1));
 
-const open = process.getActiveResourcesInfo().length;
+const open = process.getActiveResourcesInfo().length - openBefore;
 const [seconds, memory] = [(performance.now() - startedAt) / 1000, process.resourceUsage().maxRSS / 1024];
 console.log(
   `${SESSIONS} sessions of ${STEPS} steps at once: ${seconds.toFixed(1)} s, ${memory.toFixed(0)} MiB, ${open} left open`,

@@ -26,7 +26,8 @@ export async function findFiles(scope: Scope, options: FindOptions): Promise<Fou
 export async function searchFiles(scope: Scope, options: SearchOptions): Promise<Found<Match>> {
   const wanted = await globFilter(scope, options.include);
   const flags = [
-    ...["--line-number", "--with-filename", "--no-heading", "--crlf", "--engine=auto"],
+    // A mapped file would count as memory in full.
+    ...["--no-mmap", "--line-number", "--with-filename", "--no-heading", "--crlf", "--engine=auto"],
     ...[`--max-columns=${MAX_COLUMNS}`, "--max-columns-preview", `--max-count=${options.limit + 1}`],
     ...nameFlags(options.include),
     `--regexp=${options.pattern}`,
