@@ -32,8 +32,7 @@ import { fitOutputSchema } from "./steps/output-schema.js";
 import { correctSlips } from "./steps/slips.js";
 import { stopStalls } from "./steps/stall.js";
 import { steer } from "./steps/steering.js";
-import { isOffered } from "./tools/coding.js";
-import { readsFiles } from "./tools/define.js";
+import { isOffered, readsFiles } from "./tools/coding.js";
 
 /** The composition root: the only place that orders layers. In each list the first is the outermost. */
 export const assemble: Assemble = async (scope, base, signal) => {

@@ -1,5 +1,5 @@
 import { assemble } from "../agent.js";
-import type { Settings } from "../config/settings.js";
+import { GENERATION_KEYS, type Settings } from "../config/settings.js";
 import { CinchError } from "../core/errors.js";
 import { isSmall, type Model } from "../core/model.js";
 import type { Outcome } from "../core/outcome.js";
@@ -19,19 +19,7 @@ import { readInstructions } from "./instruction-files.js";
 import { keepSettings } from "./kept-flags.js";
 import { checkpointsOf, storeOf } from "./state.js";
 
-const MODEL_KEYS = [
-  "provider",
-  "model",
-  "baseUrl",
-  "context",
-  "think",
-  "temperature",
-  "topP",
-  "topK",
-  "minP",
-  "seed",
-  "maxOutputTokens",
-] as const;
+const MODEL_KEYS = ["provider", "model", "baseUrl", ...GENERATION_KEYS] as const;
 const WORKSPACE_KEYS = ["sandbox", "network", "writableRoots", "hiddenPaths", "confineReads", "keepEnv"] as const;
 
 const PLAN_MODE = {

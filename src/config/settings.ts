@@ -115,3 +115,15 @@ export interface Settings {
   embedding?: EmbeddingSettings;
   worktrees?: WorktreeSettings;
 }
+
+/** The settings that shape a model's replies. */
+export const GENERATION_KEYS = [
+  "context",
+  "think",
+  "temperature",
+  "topP",
+  "topK",
+  "minP",
+  "seed",
+  "maxOutputTokens",
+] as const satisfies readonly (keyof Settings)[];

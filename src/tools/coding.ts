@@ -66,3 +66,8 @@ export function codingTools({ only, without = [], proxy }: CodingToolOptions = {
 export function isOffered(tool: Tool, model: Model): boolean {
   return !tool.hidden && (audiences.get(tool)?.(model) ?? true);
 }
+
+/** An agent with no way to read files is not shown any unasked. */
+export function readsFiles({ name }: Tool): boolean {
+  return name === readTool.name || name === bashTool.name;
+}

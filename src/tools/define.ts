@@ -21,8 +21,3 @@ export function defineTool<Input>(definition: ToolDefinition<Input, Tool<Input>[
     },
   };
 }
-
-/** An agent with no way to read files is not shown any unasked. */
-export function readsFiles({ name }: Tool): boolean {
-  return name === "read" || name === "bash";
-}

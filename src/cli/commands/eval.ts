@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Settings } from "../../config/settings.js";
+import { GENERATION_KEYS, type Settings } from "../../config/settings.js";
 import { CinchError } from "../../core/errors.js";
 import { printable } from "../../core/text.js";
 import { cinchContestant, commandContestant } from "../../eval/agents.js";
@@ -18,14 +18,7 @@ const DEFAULT_SECONDS = 600;
 
 /** The settings that bear on a result, and are recorded with it. */
 const RECORDED = [
-  "context",
-  "think",
-  "temperature",
-  "topP",
-  "topK",
-  "minP",
-  "seed",
-  "maxOutputTokens",
+  ...GENERATION_KEYS,
   "maxAttempts",
   "maxTurns",
   "maxTokens",
