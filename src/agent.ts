@@ -77,16 +77,17 @@ export const assemble: Assemble = async (scope, base, signal) => {
 
   const summarizer = options.compaction?.model;
   const compaction = { ...options.compaction, model: summarizer && metered(summarizer) };
+  const mayRead = (path: string): Promise<boolean> => allowsReading(guardrails, path);
   const step = stack(
     [
-      grounding && ground(workspace, (path) => allowsReading(guardrails, path)),
+      grounding && ground(workspace, mayRead),
       steer,
       fitOutputSchema,
       options.completion && gate(options.completion, trackedWorkspace(scope)),
       recovery && stopStalls(),
       recovery && correctSlips(permissions),
       keepWithinWindow(compaction, workspace),
-      recovery && narrowChoices(workspace, permissions),
+      recovery && narrowChoices(workspace, permissions, mayRead),
     ],
     askModel,
   );

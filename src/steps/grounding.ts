@@ -44,11 +44,15 @@ async function addNotes({ log, model, signal }: Run, workspace: Workspace, mayRe
   };
   let attached = await attachFiles(mentions, options);
   if (!attached && isSmall(model)) {
-    // A small model guesses where a name lives instead of searching for it.
-    const { findSymbols } = await import("./named-symbols.js");
-    const { text, paths: [path, another] = [] } = (await findSymbols(request.text, options)) ?? {};
-    if (path && !another) attached = await attachFiles([{ path }], options);
-    else if (text) attached = { text, seen: {} };
+    // A small model guesses where a thing lives instead of searching for it.
+    const { findSubject } = await import("./subject.js");
+    const { text, paths = [] } = (await findSubject(request.text, options)) ?? {};
+    attached = text
+      ? { text, seen: {} }
+      : await attachFiles(
+          paths.map((path) => ({ path })),
+          options,
+        );
   }
   if (attached) log.append({ type: "note", source: NAMED_FILES, lead: true, ...attached });
 }

@@ -49,7 +49,7 @@ export async function attachFiles(mentions: Mention[], options: AttachOptions): 
     const context = { ...options, outputLimit, bare: options.bare && offset <= 1 };
     const result = await readPath({ path: file.path, offset }, context).catch(() => undefined);
     if (!result || result.isError || (result.images && !options.vision)) continue;
-    room -= result.images ? IMAGE_CHARACTERS : fenced(file.path, result.content).length;
+    room -= result.images ? IMAGE_CHARACTERS : file.path.length + fenced(result.content).length;
     results.set(file, result);
   }
   if (results.size === 0) return undefined;
@@ -60,7 +60,7 @@ export async function attachFiles(mentions: Mention[], options: AttachOptions): 
       ? []
       : result.images
         ? `${file.path} is attached.`
-        : fenced(heading(file, result, options), result.content);
+        : `${heading(file, result, options)}:\n${fenced(result.content)}`;
   });
   const images = files.flatMap((file) => results.get(file)?.images ?? []);
   const seen = Object.fromEntries([...results.values()].flatMap((result) => Object.entries(result.seen ?? {})));
@@ -102,8 +102,8 @@ function heading({ path, size }: NamedFile, { content }: ToolResult, { bare }: A
   return bare && isWhole ? `${path} (${count(content.split("\n").length, "line")})` : path;
 }
 
-function fenced(path: string, content: string): string {
+export function fenced(content: string): string {
   const longestRun = (content.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
   const fence = "`".repeat(longestRun + 1);
-  return `${path}:\n${fence}\n${content}\n${fence}`;
+  return `${fence}\n${content}\n${fence}`;
 }

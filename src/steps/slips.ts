@@ -51,6 +51,12 @@ const REMEDIES = {
     reason: "The model kept calling tools that it does not have.",
     tries: 2,
   },
+  no_draft: {
+    correction: "That change could not be made. Edit only the line that has to change.",
+    reason: "The model could not make the change.",
+    tries: 1,
+    isFinal: true,
+  },
   refusal: { correction: "", reason: "The model refused to reply.", tries: 0 },
   promise: {
     correction: "You said what you would do next, but made no call. Make it now, or give your final answer.",

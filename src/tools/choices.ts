@@ -5,17 +5,18 @@ import type { ToolSchema } from "../core/model.js";
 /** What makes sense for the next call. A list that is missing rules nothing out. */
 export interface Openings {
   toRead?: string[];
-  /** Files that are changed a piece at a time. */
+  /** Files whose edits the model spells out. */
   toEdit?: string[];
-  /** Files that are short enough to be written out again. */
-  toRewrite: string[];
+  /** Files that it only has to choose. The change is asked for afterwards. */
+  toDraft?: string[];
   toWrite?: string[];
-  onlyCommands?: boolean;
+  /** Leaves out every other kind of call. */
+  only?: "commands" | "changes" | "looking";
   /** What is written has to be JSON, so it is taken as a value, and turned into text later. */
   writesJson?: boolean;
-  /** Text that is to be replaced wherever it stands in these files. */
-  toReplace?: { text: string; paths: string[] };
 }
+
+const PATH_ALONE = { type: "object", properties: { path: { type: "string" } }, required: ["path"] };
 
 const RARE_ARGUMENTS = new Map([
   ["read", ["limit"]],
@@ -32,33 +33,26 @@ export function withoutRareArguments(tool: ToolSchema): ToolSchema {
   return { ...tool, parameters: { ...tool.parameters, properties: Object.fromEntries(kept) } };
 }
 
+const TOOLS_FOR = { commands: ["bash"], changes: ["edit", "write"], looking: ["read", "bash"] };
+
 /** The tools with their `path` held to real choices. One that has none left is dropped. */
 export function withinOpenings(offered: readonly ToolSchema[], openings: Openings): ToolSchema[] {
-  const tools = offered.map((tool) => (openings.writesJson && tool.name === "write" ? takingJson(tool) : tool));
-  const named = (name: string): ToolSchema[] => tools.filter((tool) => tool.name === name);
-  if (openings.onlyCommands && named("bash").length > 0) return named("bash");
-  const { toReplace } = openings;
-  if (toReplace && named("edit").length > 0) return named("edit").map((edit) => replacingAll(edit, toReplace));
-  return tools.flatMap((tool) => {
-    if (tool.name === "read") return withPaths(tool, openings.toRead);
-    if (tool.name === "write") return withPaths(tool, openings.toWrite);
-    if (tool.name !== "edit" || named("write").length === 0) return tool;
-    // The name comes first in a reply, so a model that has said `edit` must still be able to send a whole file.
-    const whole = openings.toWrite ?? openings.toRewrite;
-    const rewrites = named("write").flatMap((write) => withPaths({ ...write, name: tool.name }, whole));
-    const inPieces = openings.toEdit?.filter((path) => !whole.includes(path));
-    return [...withPaths(tool, inPieces), ...rewrites];
+  const { toRead, toEdit, toWrite, only } = openings;
+  const canEdit = offered.some(({ name }) => name === "edit");
+  const toDraft = canEdit ? (openings.toDraft ?? []) : [];
+  const open = offered.flatMap((tool) => {
+    if (tool.name === "read") return withPaths(tool, toRead);
+    if (tool.name !== "write" && tool.name !== "edit") return tool;
+    // The name comes first in a reply, so a model that has said either must still be able to do both.
+    const whole = offered
+      .filter(({ name }) => name === "write")
+      .map((write) => ({ ...(openings.writesJson ? takingJson(write) : write), name: tool.name }))
+      .flatMap((write) => withPaths(write, toWrite && (canEdit ? toWrite : [...toWrite, ...(openings.toDraft ?? [])])));
+    const inPieces = tool.name === "edit" ? withPaths(tool, toEdit) : [];
+    return [...withPaths({ ...tool, parameters: PATH_ALONE }, toDraft), ...inPieces, ...whole];
   });
-}
-
-function replacingAll(edit: ToolSchema, { text, paths }: { text: string; paths: string[] }): ToolSchema {
-  const properties = {
-    path: { enum: paths },
-    old_string: { const: text },
-    new_string: { type: "string" },
-    replace_all: { const: true },
-  };
-  return { ...edit, parameters: { type: "object", properties, required: Object.keys(properties) } };
+  const fitting = open.filter(({ name }) => only && TOOLS_FOR[only].includes(name));
+  return fitting.length > 0 ? fitting : open;
 }
 
 function takingJson(write: ToolSchema): ToolSchema {
@@ -73,10 +67,28 @@ function withPaths(tool: ToolSchema, paths: string[] | undefined): ToolSchema[] 
   return paths.length > 0 ? [{ ...tool, parameters }] : [];
 }
 
-/** The file and its content, if the call writes one whole. */
-export function wholeFileOf({
+/** The file that a call would change, with the file's whole content or with nothing but its name. */
+export function fileChosenBy({ name, arguments: input }: ToolCall): { path: string; content?: string } | undefined {
+  const { path, content, ...others } = input;
+  if ((name !== "write" && name !== "edit") || typeof path !== "string" || Object.keys(others).length > 0)
+    return undefined;
+  return typeof content === "string" ? { path, content } : content === undefined ? { path } : undefined;
+}
+
+export function editCall(path: string, old: string, wanted: string, everywhere = false): ToolCall {
+  const input = { path, old_string: old, new_string: wanted, ...(everywhere && { replace_all: true }) };
+  return { id: "", name: "edit", arguments: input };
+}
+
+export function editMadeBy({
   name,
-  arguments: { path, content },
-}: ToolCall): { path: string; content: string } | undefined {
-  return name === "write" && typeof path === "string" && typeof content === "string" ? { path, content } : undefined;
+  arguments: input,
+}: ToolCall): { path: string; old: string; wanted: string } | undefined {
+  const { path, old_string: old, new_string: wanted } = input;
+  const isEdit = name === "edit" && typeof path === "string" && typeof old === "string" && typeof wanted === "string";
+  return isEdit ? { path, old, wanted } : undefined;
+}
+
+export function commandOf({ name, arguments: { command } }: ToolCall): string | undefined {
+  return name === "bash" && typeof command === "string" ? command : undefined;
 }

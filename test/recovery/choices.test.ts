@@ -28,13 +28,13 @@ async function play(request, script, parameters = 1.7) {
   return { outcome, allowed, workspace, requests: model.requests };
 }
 
-test("an order must be tried before it is answered, and a short file is rewritten once", async () => {
+test("an order must be tried before it is answered, and its file then sits out a turn", async () => {
   const rewrite = json("edit", { path: "app.ini", content: "port  = 2\nhost = a" });
   const { outcome, allowed, workspace, requests } = await play("Set the port in app.ini to 2.", [
     rewrite,
     json("answer", { text: "Done." }),
   ]);
-  expect(allowed[0]).toEqual(["read lib/long.py lib/use.py lib .", "write app.ini", "edit app.ini", "bash", "grep"]);
+  expect(allowed[0]).toEqual(["write app.ini", "edit app.ini"]);
   expect(allowed[1]).toEqual(["read app.ini lib/long.py lib/use.py . lib", "bash", "grep", "answer"]);
   expect(new TextDecoder().decode(await workspace.read("app.ini"))).toBe("port = 2\n\n\nhost = a\n");
   expect([outcome.text, requests[1].system]).toEqual(["Done.", requests[0].system]);
@@ -47,25 +47,31 @@ test.each([
   ["Which file is the longest?", "bash", "answer"],
   ["Rename app.ini to web.ini.", "bash", "grep"],
   ["Sort app.ini and save it in new.ini.", "write new.ini", "edit app.ini"],
-  ["Replace host with name in app.ini.", "edit app.ini", "write app.ini"],
-  ["Which file sets the port?", "grep", "read app.ini lib/long.py lib/use.py . lib"],
-  ["Hello!", "answer", "edit"],
+  ["Replace host with name in app.ini.", "edit app.ini", "bash"],
+  ["Which file sets the colour?", "grep", "read app.ini lib/long.py lib/use.py . lib"],
+  ["Which file sets the port?", "answer", "grep"],
+  ["Add new.txt to app.ini.", "edit app.ini", "write new.txt"],
+  ["The port in app.ini should be 2.", "edit app.ini", "answer"],
+  ["Hello!", "answer", "edit app.ini"],
 ])("%s allows %s, and not %s", async (request, yes, no) => {
   const [first] = (await play(request, [])).allowed;
   expect([first.includes(yes), first.includes(no)]).toEqual([true, false]);
 });
 
-test("after a rewrite that changes nothing, the file is edited in pieces, and no change is no success", async () => {
+test("a write that changes nothing is no success", async () => {
   const copy = json("write", { path: "app.ini", content: FILES["app.ini"] });
-  const { requests, outcome } = await play("The port in app.ini should be 2.", [copy]);
-  const schema = JSON.stringify(requests[1].format);
-  expect([schema.includes("old_string"), schema.includes("content")]).toEqual([true, false]);
+  const { outcome } = await play("The port in app.ini should be 2.", [copy]);
   expect(outcome).toMatchObject({ status: "incomplete", limit: "stall" });
 });
 
-test("a command that fails for want of a folder is told which", async () => {
-  const { requests } = await play("Copy app.ini to old/app.ini.", [json("bash", { command: "cp app.ini old/" })]);
-  expect(requests[1].messages.at(-1).text).toContain("The folder old does not exist");
+test.each([
+  ["Copy app.ini to old/app.ini.", "cp app.ini old/", "mkdir -p old && cp app.ini old/"],
+  ["Move app.ini into a folder called old.", "mv app.ini old", "mkdir -p old && mv app.ini old"],
+  ["Move app.ini into the lib folder.", "mv app.ini lib", "mv app.ini lib"],
+  ["Rename the folder lib to old/.", "mv lib old", "mv lib old"],
+])("for %s, %s runs as %s", async (request, command, run) => {
+  const { requests } = await play(request, [json("bash", { command })]);
+  expect(requests[1].messages.at(-2).text).toBe(json("bash", { command: run }));
 });
 
 test("a new JSON file is written as a value, so it parses", async () => {
@@ -90,4 +96,12 @@ test("a small model is shown where the names in a request occur", async () => {
   expect(await shown("Explain MAX_SIZE.")).toContain("lib/long.py:1: MAX_SIZE = 1\nlib/use.py:1: MAX_SIZE");
   expect(await shown("Explain ONLY_HERE.")).toContain("lib/use.py (2 lines):\n```\nMAX_SIZE\nONLY_HERE = 2");
   expect(await shown("Explain ONLY_HERE.", 8)).not.toContain("= 2");
+  expect(await shown("Which file defines MAX_SIZE?")).toMatch(/results:\nlib\/long.py:1: MAX_SIZE = 1\n\n/);
+});
+
+test("a request that names nothing comes with the file that holds its rare words, or the files of its kind", async () => {
+  const shown = async (request) => (await play(request, [])).requests[0].messages.at(-1).text;
+  expect(await shown("Which hosts are there?")).toContain("app.ini (4 lines)");
+  expect(await shown("Thanks, the host works.")).not.toContain("app.ini (4 lines)");
+  expect(await shown("Delete the .py files.")).toContain("Files that end in .py: lib/long.py lib/use.py");
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { faithfulRewrite } from "../../src/steps/choices/rewrite.js";
+import { faithfulRewrite } from "../../src/steps/drafts/mend.js";
 
 const JSON_FILE = '{\n  "name": "shop",\n  "size": 3,\n  "open": true\n}\n';
 const PYTHON = "def one():\n    return 1\n\n\ndef two():\n    return 3\n";
@@ -24,6 +24,7 @@ test.each([
     "if a {\n\tif b {\n\t\tgo(2)\n\t}\n}\n",
   ],
   ["a lost start with no other change", SCRIPT, SCRIPT.slice(SCRIPT.indexOf("function")), SCRIPT],
+  ["one space too many", "to:\n  - a\n  - b\n", "to:\n   - a\n   - b\n   - c", "to:\n  - a\n  - b\n  - c\n"],
   ["CRLF", "a = 1\r\nb = 2\r\n", "a = 1\nb = 5", "a = 1\r\nb = 5\r\n"],
 ])("mends %s", (_, before, written, after) => {
   expect(faithfulRewrite(before, written, "Change it.")).toBe(after);

@@ -1,40 +1,72 @@
 import type { ToolCall } from "../../core/messages.js";
 import { type Model, type Reply, withStream } from "../../core/model.js";
 import type { Run } from "../../core/run.js";
-import { requestWork } from "../../core/work.js";
 import type { Workspace } from "../../core/workspace.js";
-import { wholeFileOf } from "../../tools/choices.js";
-import { evidence } from "../slips/evidence.js";
+import { commandOf, editMadeBy, fileChosenBy } from "../../tools/choices.js";
+import type { Asking } from "../drafts/ask.js";
+import { type Drafted, draftChange } from "../drafts/change.js";
+import { doubtAbout } from "../drafts/doubts.js";
+import { faithfulRewrite } from "../drafts/mend.js";
+import type { MayRead } from "../grounding.js";
 import { choicesNow } from "./now.js";
-import { faithfulRewrite } from "./rewrite.js";
-import { type Situation, situationOf } from "./situation.js";
+import { NO_DRAFT, recent, type Situation, situationOf } from "./situation.js";
 
-const MISSING_FOLDER = "missing_folder";
-
-/** The run's model for one reply: held to what makes sense now, and with its rewrites of short files put right. */
-export async function guided(run: Run, workspace: Workspace, isPlanning: boolean): Promise<Model> {
-  const { log } = run;
-  const situation = await situationOf(run, workspace);
-  const folder = situation.target?.folder;
-  if (folder && log.read(evidence).lastFailed && !log.read(requestWork).notes.has(MISSING_FOLDER)) {
-    const text = `The folder ${folder} does not exist. Create it with mkdir -p, then try again.`;
-    log.append({ type: "note", source: MISSING_FOLDER, text });
-  }
+/** The run's model for one reply: held to what makes sense now, and with the change that it chooses worked out. */
+export async function guided(run: Run, workspace: Workspace, isPlanning: boolean, mayRead: MayRead): Promise<Model> {
+  const { log, model } = run;
+  const situation = await situationOf(run, workspace, mayRead);
   const choices = choicesNow(log, situation, isPlanning);
-  return withStream(run.model, async function* (request, signal) {
-    for await (const event of run.model.stream({ ...request, choices }, signal)) {
-      yield event.type === "reply" ? { ...event, reply: withFaithfulRewrites(event.reply, situation) } : event;
+  const { failure, draftFailed } = log.read(recent);
+
+  async function completed(call: ToolCall, asking: Asking): Promise<Drafted | undefined> {
+    const { request, texts, renaming } = situation;
+    const { path = "", content } = fileChosenBy(call) ?? {};
+    const before = texts.get(path);
+    if (!before) return (draftFailed ? await doubtedEdit(call, situation) : undefined) ?? withFolder(call, situation);
+    if (content === undefined) return draftChange({ path, before, request, failure, renaming }, asking);
+    const mended = faithfulRewrite(before, content, request);
+    if (mended === content) return undefined;
+    return { calls: [{ ...call, arguments: { path, content: mended } }], repair: "rewrite" };
+  }
+
+  return withStream(model, async function* (request, signal) {
+    for await (const event of model.stream({ ...request, choices }, signal)) {
+      const [call, another] = event.type === "reply" && !event.reply.slip ? event.reply.message.calls : [];
+      const drafted = call && !another ? await completed(call, { model, conversation: request, signal }) : undefined;
+      yield drafted && event.type === "reply" ? { ...event, reply: revised(event.reply, drafted) } : event;
     }
   });
 }
 
-function withFaithfulRewrites(reply: Reply, { short, request }: Situation): Reply {
-  const calls = reply.message.calls.map((call): ToolCall => {
-    const file = wholeFileOf(call);
-    const before = file && short.get(file.path);
-    const content = before && faithfulRewrite(before, file.content, request);
-    return content && content !== file?.content ? { ...call, arguments: { ...call.arguments, content } } : call;
-  });
-  if (calls.every((call, index) => call === reply.message.calls[index])) return reply;
-  return { ...reply, message: { ...reply.message, calls }, repairs: [...(reply.repairs ?? []), "rewrite"] };
+function revised(reply: Reply, drafted: Drafted): Reply {
+  if ("doubt" in drafted) {
+    return { ...reply, message: { ...reply.message, calls: [] }, slip: { kind: NO_DRAFT, detail: drafted.doubt } };
+  }
+  const message = { ...reply.message, calls: drafted.calls };
+  return { ...reply, message, repairs: [...(reply.repairs ?? []), drafted.repair] };
+}
+
+/** Once its drafts have failed, the model's own edit is held to the same checks. */
+async function doubtedEdit(call: ToolCall, { request, texts }: Situation): Promise<Drafted | undefined> {
+  const { path = "", old = "", wanted = "" } = editMadeBy(call) ?? {};
+  const before = texts.get(path);
+  if (!before?.includes(old)) return undefined;
+  const after = faithfulRewrite(
+    before,
+    before.replace(old, () => wanted),
+    request,
+  );
+  const doubt = await doubtAbout({ path, before, after, request });
+  return doubt ? { doubt } : undefined;
+}
+
+/** A small model moves files into a folder that it has not made, and gives up at the error. */
+function withFolder(call: ToolCall, { missingFolder, request }: Situation): Drafted | undefined {
+  const command = commandOf(call);
+  if (!missingFolder || !/^\w[\w./-]*$/.test(missingFolder) || !command?.includes(missingFolder)) return undefined;
+  if (/\bmkdir\b/.test(command) || !/^(?:mv|cp|touch) |>/.test(command)) return undefined;
+  // A folder that is renamed or copied would end up inside the new one.
+  if (/\b(?:rename|copy|move) (?:the )?(?:\S+ )?(?:folder|directory)\b|\S\/ to /i.test(request)) return undefined;
+  const withMkdir = { ...call.arguments, command: `mkdir -p ${missingFolder} && ${command}` };
+  return { calls: [{ ...call, arguments: withMkdir }], repair: "missing_folder" };
 }

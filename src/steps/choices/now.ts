@@ -12,70 +12,67 @@ import {
   asksForCommand,
   asksForNewFile,
   asksForWork,
+  asksToBeTold,
   asksWhere,
+  impliesChange,
   isQuestion,
-  textToReplace,
 } from "../slips/requests.js";
 import { recent, type Situation } from "./situation.js";
 
 const TRIES_BEFORE_AN_ANSWER = 3;
 
 export function choicesNow(log: Log, situation: Situation, isPlanning: boolean): Choices {
-  const { request, target } = situation;
+  const { request, target, shown, renaming } = situation;
   const { didChange, triedToWrite, results } = log.read(evidence);
   const onlyReads = isPlanning || isQuestion(request);
   const isShown = log.read(requestWork).notes.has(NAMED_FILES);
-  const unread = isShown && results === 0 ? situation.all?.filter((path) => !situation.short.has(path)) : situation.all;
+  const unread = results === 0 ? situation.all?.filter((path) => !shown.includes(path)) : situation.all;
   const openings: Openings = {
     // Asked where something is, it would open one file at random and name that.
-    toRead:
-      results === 0 && !isShown && asksWhere(request)
-        ? []
-        : unread && [...new Set([...unread, ...unread.map(dirname), "."])],
-    ...(onlyReads ? { toEdit: [], toRewrite: [], toWrite: [] } : openingsToChange(log, situation)),
+    toRead: results === 0 && asksWhere(request) ? [] : unread && [...new Set([...unread, ...unread.map(dirname), "."])],
+    ...(onlyReads ? { toEdit: [], toWrite: [] } : openingsToChange(log, situation)),
   };
+  // With the answer before its eyes it would search for it, miss, and say that there is none.
+  if (results === 0 && isShown && asksToBeTold(request)) openings.only ??= "looking";
   const { repeated } = log.read(recent);
   const tools = withinOpenings(log.read(conversation).prompt.tools, openings).filter(({ name }) => name !== repeated);
 
-  const lacksChange =
-    (triedToWrite || asksForChange(request)) && (!didChange || (target !== undefined && asksForNewFile(request)));
-  const owesChange = !onlyReads && lacksChange && results < TRIES_BEFORE_AN_ANSWER;
+  const wantsChange = triedToWrite || asksForChange(request) || (shown.length > 0 && impliesChange(request));
+  const lacksChange = wantsChange && (!didChange || (target !== undefined && asksForNewFile(request)));
+  const owesChange = !onlyReads && ((lacksChange && results < TRIES_BEFORE_AN_ANSWER) || renaming !== undefined);
   const owesTry = results === 0 && (onlyReads ? !isShown && asksAboutProject(request) : asksForWork(request));
-  return { tools, mayAnswer: tools.length === 0 || !(owesChange || owesTry || openings.onlyCommands) };
+  const mustCall = owesChange || owesTry || openings.only === "commands";
+  return { tools, mayAnswer: tools.length === 0 || !mustCall };
 }
 
-function openingsToChange(log: Log, { request, known, short, absent, target }: Situation): Openings {
+function openingsToChange(log: Log, situation: Situation): Openings {
+  const { request, known, shown, texts, absent, target, renaming } = situation;
   const { results } = log.read(evidence);
-  const { changed, rewriteFailed } = log.read(recent);
-  // Straight after writing a file, a small model tends to write it again, and worse.
-  const isOpen = (path: string): boolean => !(changed.includes(path) && short.has(path));
-  const toRewrite = rewriteFailed ? [] : [...short.keys()].filter(isOpen);
-  const onlyCommands = results === 0 && asksForCommand(request);
-  const namesNoFile = absent.length === 0 && (short.size === 0 || asksForNewFile(request));
-  const wanted = results === 0 ? textToReplace(request) : undefined;
-  const holders = wanted ? [...short].filter(([, text]) => standsAlone(wanted, text)).map(([path]) => path) : [];
+  const { changed, draftFailed } = log.read(recent);
+  if (results === 0 && asksForCommand(request)) return { only: "commands" };
+  if (renaming) return { toDraft: renaming.paths, toEdit: [], toWrite: [], only: "changes" };
   // Otherwise it writes over the file that it was shown, in place of the one that it was asked for.
-  if (results === 0 && target && asksForNewFile(request) && !textToReplace(request))
-    return {
-      toEdit: [],
-      toRewrite: [],
-      toWrite: absent,
-      onlyCommands,
-      writesJson: absent.every((path) => path.endsWith(".json")),
-    };
+  if (results === 0 && target && asksForNewFile(request) && !addsTo(request, shown)) {
+    return { toEdit: [], toWrite: absent, writesJson: absent.every((path) => path.endsWith(".json")) };
+  }
+  const isFirstChange = results === 0 && shown.length > 0 && impliesChange(request);
+  // Straight after changing a file, a small model tends to change it again, and for the worse.
+  const open = (isFirstChange ? shown : known).filter((path) => !changed.includes(path));
+  const toDraft = draftFailed ? [] : open.filter((path) => texts.get(path)?.trim());
+  const namesNoFile = absent.length === 0 && (known.length === 0 || (asksForNewFile(request) && !isFirstChange));
+  const empty = open.filter((path) => texts.get(path)?.trim() === "");
   return {
-    toEdit: known.filter(isOpen),
-    toRewrite,
-    toWrite: namesNoFile ? undefined : [...absent, ...toRewrite],
-    onlyCommands,
-    toReplace: wanted && holders.length > 0 ? { text: wanted, paths: holders } : undefined,
+    toDraft,
+    toEdit: open.filter((path) => !toDraft.includes(path)),
+    toWrite: namesNoFile ? undefined : [...(addsTo(request, shown) ? [] : absent), ...empty],
+    only: isFirstChange || draftFailed ? "changes" : undefined,
   };
 }
 
-/** It occurs, and never as a part of a longer word. */
-function standsAlone(wanted: string, text: string): boolean {
-  const [first = "", ...rest] = text.split(wanted);
-  const joinsBefore = /^\w/.test(wanted) && [first, ...rest.slice(0, -1)].some((part) => /\w$/.test(part));
-  const joinsAfter = /\w$/.test(wanted) && rest.some((part) => /^\w/.test(part));
-  return rest.length > 0 && !joinsBefore && !joinsAfter;
+/** In "add notes.txt to .gitignore", the path that does not exist is only text. */
+function addsTo(request: string, shown: string[]): boolean {
+  return (
+    !/\b(?:create|save|move|new (?:file|module))\b/i.test(request) &&
+    shown.some((path) => request.includes(` to ${path}`))
+  );
 }

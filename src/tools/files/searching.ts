@@ -1,4 +1,4 @@
-import { oneLine } from "../../core/text.js";
+import { escapeRegExp, oneLine } from "../../core/text.js";
 import type { ToolContext } from "../../core/tool.js";
 import type { Found, Match, Workspace } from "../../core/workspace.js";
 import type { GlobInput } from "../glob.js";
@@ -18,7 +18,7 @@ export async function searchContents(input: GrepInput, context: ToolContext): Pr
   const { items, more } = await search(input.pattern).catch((error: unknown) => {
     if (isRegularExpression(input.pattern)) throw error;
     preface = "The pattern is not a valid regex, so it was taken literally.\n";
-    return search(input.pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    return search(escapeRegExp(input.pattern));
   });
   const lines = items.map((match) => `${match.path}:${match.line}: ${oneLine(match.text, LONGEST_MATCH)}`);
   return preface + (listing(lines, more, context) || "No matches.");

@@ -1,5 +1,6 @@
 import { diffArrays } from "diff";
-import { mentionedPaths } from "../../tools/files/named-paths.js";
+import { withoutPaths } from "../keywords.js";
+import { asksToAdd, asksToCut } from "../slips/requests.js";
 
 interface Token {
   /** The white space before it. */
@@ -11,9 +12,6 @@ const TOKEN = /(\s*)([\p{L}\p{N}_]+|\S)/gu;
 const ABOUT_LAYOUT =
   /\b(?:(?:re)?format|indent|spac(?:e|ing)|whitespace|blank|tabs?\b|wrap|minif|pretty|(?:one|single) line)/i;
 const ABOUT_PLACE = /\b(?:first|last|top|bottom|only|everything|all but|except|unused|rewrite)\b/i;
-const ADDS = /^(?:in \S+ )?(?:add|append|insert)\b(?!.*\b(?:remove|delete|drop|replace|instead)\b)/i;
-const REMOVES =
-  /\b(?:remove|delete|drop|strip|rid|cut|move|merge|inline|replace|rename|rewrite|simplify|clean|keep|only)\b/i;
 const BELONGS_AT_TOP = /^(?:import|from \S+ import|#include|#!)/;
 const BEFORE_PARAGRAPH = /(?<=\n\r?\n)(?=\S)/;
 const BEFORE_LINE = /(?<=\n)(?=[^\r\n])/;
@@ -26,13 +24,13 @@ const LEAST_KEPT = 0.4;
  */
 export function faithfulRewrite(before: string, written: string, request: string): string {
   const unnumbered = withoutLineNumbers(written, before);
-  const copy = ABOUT_LAYOUT.test(request) ? unnumbered : withOldTabs(before, unnumbered);
+  const copy = ABOUT_LAYOUT.test(request) ? unnumbered : withOldIndents(before, unnumbered);
   if (isOnlyTheAddition(before, copy, request)) {
     const [upper, lower] =
       BELONGS_AT_TOP.test(copy) || /\b(?:top|start|beginning)\b/i.test(request) ? [copy, before] : [before, copy];
     return `${upper.trimEnd()}\n${lower.trimEnd()}\n`;
   }
-  const boundaries = ABOUT_PLACE.test(request) && REMOVES.test(request) ? [] : [BEFORE_PARAGRAPH, BEFORE_LINE];
+  const boundaries = ABOUT_PLACE.test(request) && asksToCut(request) ? [] : [BEFORE_PARAGRAPH, BEFORE_LINE];
   const whole = boundaries.reduce((text, boundary) => withLostEnds(before, text, request, boundary), copy);
   return ABOUT_LAYOUT.test(request) ? whole : withOldSpacing(before, whole);
 }
@@ -43,8 +41,11 @@ function withoutLineNumbers(written: string, before: string): string {
   return isNumbered ? written.replace(/^\d+: ?/gm, "") : written;
 }
 
-function withOldTabs(before: string, written: string): string {
-  if (!/^\t/m.test(before) || /^ {2}/m.test(before)) return written;
+function withOldIndents(before: string, written: string): string {
+  if (!/^\t/m.test(before) || /^ {2}/m.test(before)) {
+    // Some tokenizers make a model put one space too many before a quote or a dash.
+    return /^(?: {2})* \S/m.test(before) ? written : written.replace(/^((?: {2})*) (?=\S)/gm, "$1");
+  }
   const unit = Math.min(...Array.from(written.matchAll(/^ {2,}(?=\S)/gm), ([indent]) => indent.length));
   return written.replace(/^ {2,}(?=\S)/gm, (indent) => "\t".repeat(Math.round(indent.length / unit)));
 }
@@ -56,8 +57,7 @@ const squeezed = (text: string): string => text.replace(/\s/g, "");
 
 /** Puts back the parts that are gone from either end, unless the request asks for a removal that explains it. */
 function withLostEnds(before: string, written: string, request: string, boundary: RegExp): string {
-  const unnamed = mentionedPaths(request).reduce((text, { path }) => text.replaceAll(path, ""), request);
-  const asked = new Set(REMOVES.test(request) ? wordsOf(unnamed) : []);
+  const asked = new Set(asksToCut(request) ? wordsOf(withoutPaths(request)) : []);
   const parts = before.split(boundary);
   const present = new Set(wordsOf(written));
   const isLost = (part: string): boolean => {
@@ -67,11 +67,11 @@ function withLostEnds(before: string, written: string, request: string, boundary
   const first = parts.findIndex((part) => !isLost(part));
   const last = parts.findLastIndex((part) => !isLost(part));
   const middle = parts.slice(first, last + 1).join("");
-  const isTheChange = REMOVES.test(request) && squeezed(middle) === squeezed(written);
+  const isTheChange = asksToCut(request) && squeezed(middle) === squeezed(written);
   if (first < 0 || middle === before || isTheChange) return written;
   const sharesEnough = wordsOf(middle).filter((word) => present.has(word)).length > wordsOf(middle).length * LEAST_KEPT;
   // With more parts than the middle has, the new ones may stand in for those that are gone.
-  const mayReplace = written.split(boundary).length > last + 1 - first && !ADDS.test(request);
+  const mayReplace = written.split(boundary).length > last + 1 - first && !asksToAdd(request);
   if (!sharesEnough || mayReplace) return written;
   const after = middle.slice(middle.trimEnd().length) + parts.slice(last + 1).join("");
   return parts.slice(0, first).join("") + written.trimEnd() + after;
@@ -83,7 +83,7 @@ function isOnlyTheAddition(before: string, written: string, request: string): bo
   const sharesLine = written.split("\n").some((line) => /\w/.test(line) && old.has(squeezed(line)));
   const present = new Set(wordsOf(written));
   const sharesWords = wordsOf(before).filter((word) => present.has(word)).length > wordsOf(before).length * 0.7;
-  return ADDS.test(request) && !sharesLine && !sharesWords && !/^\s*[[{<]/.test(before);
+  return asksToAdd(request) && !sharesLine && !sharesWords && !/^\s*[[{<]/.test(before);
 }
 
 function withOldSpacing(before: string, written: string): string {

@@ -1,0 +1,214 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { editsBetween } from "../../src/steps/drafts/edits.js";
+import { memoryWorkspace } from "../../src/testing/index.js";
+import { codingTools } from "../../src/tools/coding.js";
+import { expectValid, scripted } from "../support/agent.js";
+
+const json = (name, input) => JSON.stringify({ name, arguments: input });
+const block = (text) => `\`\`\`\n${text}\n\`\`\``;
+const FILLER = Array.from({ length: 30 }, (_, n) => `def step${n}():\n    return ${n}\n\n\n`).join("");
+
+/** A small model that chooses to edit while it must, sends these drafts in turn, and then answers. */
+async function change(files, request, drafts: string[] = [], options = {}) {
+  const workspace = memoryWorkspace(files);
+  const left = [...drafts];
+  const { session, model, events } = await scripted(
+    ({ format }) => {
+      if (!format) return left.shift() ?? "I cannot.";
+      const names = format.anyOf.map(({ properties }) => properties.name.const);
+      const { path, old_string } = format.anyOf[0].properties.arguments.properties;
+      if (names.includes("answer")) return json("answer", { text: "Done." });
+      return json("edit", { path: path.enum[0], ...(old_string && { old_string: "a", new_string: "a" }) });
+    },
+    { workspace, tools: codingTools(), ...options },
+    { traits: { parameters: 1.7, schemas: true } },
+  );
+  const outcome = await session.send(request);
+  const asked = model.requests.filter(({ format }) => !format);
+  const after = Object.fromEntries(Object.keys(files).map((path) => [path, workspace.text(path)]));
+  return { outcome, asked, after, events, requests: model.requests };
+}
+
+test("a change is asked for as a code block, after the cached conversation, and is stored as an ordinary edit", async () => {
+  const { outcome, after, requests, events } = await change(
+    { "a.ini": "port = 1\nhost = a\n" },
+    "Set port to 2 in a.ini.",
+    [block("port  = 2\nhost = a")],
+  );
+  const [first, draft, last] = requests;
+  expect([outcome.status, after["a.ini"]]).toEqual(["done", "port = 2\nhost = a\n"]);
+  expect([draft.system, draft.messages.slice(0, first.messages.length)]).toEqual([first.system, first.messages]);
+  expectValid(draft.messages);
+  expect(last.messages.at(-2).text).toBe(
+    json("edit", { path: "a.ini", old_string: "port = 1", new_string: "port = 2" }),
+  );
+  expect(events.flatMap((event) => (event.type === "delta" ? event.text : [])).join("")).toBe("Done.");
+});
+
+test("a byte order mark and CRLF survive", async () => {
+  const { after } = await change({ "a.txt": "\ufeffone\r\ntwo\r\n" }, "Add three to a.txt.", [
+    block("one\ntwo\nthree"),
+  ]);
+  expect(after["a.txt"]).toBe("\ufeffone\r\ntwo\r\nthree\r\n");
+});
+
+describe("in a long file, only a passage is sent", () => {
+  const list = Array.from({ length: 60 }, (_, n) => `item${n}\n`).join("");
+  const services = Array.from({ length: 20 }, (_, n) => `  app${n}:\n    port: 80\n`).join("");
+  test.each([
+    [
+      "a.py",
+      `${FILLER}def fee(x):\n    return x + 1\n\n\n${FILLER}`,
+      "fee in a.py should double x.",
+      "def fee(x):\n    return x + 1",
+      "x + 1",
+      "x * 2",
+    ],
+    ["a.yaml", `services:\n${services}`, "Set the port of app7 to 81 in a.yaml.", "app7:\n  port: 80", "80", "81"],
+    [
+      "a.md",
+      `# Log\n\n## Next\n\n- a\n\n## Old\n\n${list}`,
+      "Add b under Next in a.md.",
+      "## Next\n\n- a",
+      "- a",
+      "- a\n- b",
+    ],
+  ])("%s", async (path, text, request, passage, from, to) => {
+    const { asked, after } = await change({ [path]: text }, request, [block(passage.replace(from, to))]);
+    expect(asked[0].messages.at(-1).text).toContain(block(passage));
+    const at = text.indexOf(from, text.indexOf(passage.split("\n")[0]));
+    expect(after[path]).toBe(text.slice(0, at) + to + text.slice(at + from.length));
+  });
+
+  test("an addition to a flat list goes at its end", async () => {
+    const { after } = await change({ "a.txt": list }, "Add last to a.txt.", [block("item59\nlast")]);
+    expect(after["a.txt"]).toBe(`${list}last\n`);
+  });
+});
+
+test.each([
+  ["no change", "a.py", "x = 1\n", "Fix a.py.", "x  = 1", "x = 2"],
+  ["only a comment", "a.py", "x = 1\n", "Fix a.py.", "x = 1  # fixed", "x = 2"],
+  ["broken JSON", "a.json", '{"a": 1}\n', "Set a to 2 in a.json.", '{"a": 2', '{"a": 2}'],
+  ["broken YAML", "a.yaml", "a: 1\n", "Set a to 2 in a.yaml.", "a: 2: 3", "a: 2"],
+  ["broken TOML", "a.toml", "a = 1\n", "Set a to x in a.toml.", "a = x", 'a = "x"'],
+  ["broken JavaScript", "a.js", "f(1);\n", "Pass 2 too in a.js, it is wrong.", "f(1 2);", "f(1, 2);"],
+  ["an open bracket", "a.rs", "f(1);\n", "Fix a.rs.", "f(2;", "f(2);"],
+  ["another value than the one asked for", "a.ini", "a = 1\n", "Set a to 20 in a.ini.", "a = 2", "a = 20"],
+  [
+    "other words than those quoted",
+    "a.txt",
+    "Hi you\n",
+    'Change Hi to "Good day" in a.txt.',
+    "Hello you",
+    "Good day you",
+  ],
+  [
+    "an addition that replaces",
+    "a.py",
+    "use(aaa, bbb, ccc, ddd)\n",
+    "Add eee to a.py.",
+    "use(aaa, bbb, ccc, eee)",
+    "use(aaa, bbb, ccc, ddd, eee)",
+  ],
+])("a draft with %s is asked for again, alone", async (_, path, text, request, bad, good) => {
+  const { asked, after } = await change({ [path]: text }, request, [block(bad), block(good)]);
+  expect([after[path], asked[1].messages.length]).toEqual([`${good}\n`, 1]);
+});
+
+test("when no draft will do, the file is left alone and the run is incomplete", async () => {
+  const { outcome, asked, after } = await change({ "a.py": "a = 1\n" }, "Fix a.py.", Array(3).fill(block("a = 1")));
+  expect([asked.length, after["a.py"]]).toEqual([3, "a = 1\n"]);
+  expect(outcome).toMatchObject({
+    status: "incomplete",
+    limit: "stall",
+    reason: expect.stringContaining("changed nothing"),
+  });
+});
+
+test("drafts count against the budget", async () => {
+  const { outcome, requests } = await change({ "a.py": "a = 1\n" }, "Fix a.py.", [], { budget: { maxTurns: 2 } });
+  expect([outcome.limit, requests.length]).toEqual(["maxTurns", 2]);
+});
+
+test("a draft is shown what the gate printed", async () => {
+  const completion = { verify: ({ number }) => number > 1 || "expected 3" };
+  const workspace = memoryWorkspace({ "a.py": "a = 1\n" });
+  const [choose, answer] = [json("edit", { path: "a.py" }), json("answer", { text: "Done." })];
+  const script = [choose, block("a = 2"), answer, choose, block("a = 3"), answer];
+  const traits = { parameters: 1.7, schemas: true };
+  const { session, last } = await scripted(script, { workspace, tools: codingTools(), completion }, { traits });
+  await session.send("Fix a.py.");
+  expect([last(4), workspace.text("a.py")]).toEqual([expect.stringContaining("expected 3"), "a = 3\n"]);
+});
+
+describe("a removal that the request's words single out needs no draft", () => {
+  test.each([
+    ["a.json", '{\n  "a": 1,\n  "old": 2\n}\n', "Drop the old key from a.json.", '{\n  "a": 1\n}\n'],
+    [
+      "a.py",
+      "@tag\ndef old():\n    pass\n\n\ndef new():\n    pass\n",
+      "Remove old from a.py.",
+      "def new():\n    pass\n",
+    ],
+    ["a.py", "def new():\n    pass\n\n\ndef old():\n    pass\n", "Remove old from a.py.", "def new():\n    pass\n"],
+    ["a.js", "a();\n\nfunction old() {\n  b();\n}\n\nc();\n", "Delete the function old in a.js.", "a();\n\nc();\n"],
+    ["a.md", "# A\n\n## Old\n\nx\n\n## New\n\ny\n", "Remove the Old section from a.md.", "# A\n\n## New\n\ny\n"],
+    ["a.js", "trace(1);\na();\ntrace(2);\n", "Remove all the trace calls in a.js.", "a();\n"],
+  ])("%s: %j", async (path, text, request, wanted) => {
+    const { asked, after } = await change({ [path]: text }, request);
+    expect([asked.length, after[path]]).toEqual([0, wanted]);
+  });
+
+  test.each([
+    ["one of a list", 'kinds = ["fig", "pear"]\nsize = 1\n', "Remove pear from a.py."],
+    ["one of two alike", "trace(1)\nsize = 1\ntrace(2)\n", "Remove the trace call from a.py."],
+    ["a part of a line", "def f(size):\n    pass\n\nf()\n", "Remove the size parameter in a.py."],
+    ["what is to stay", "size = 1\nname = 2\nkind = 3\n", "Remove everything except size from a.py."],
+    ["a neighbour", "# old\nsize = 1\nname = 2\n", "Remove the comment above size in a.py."],
+    [
+      "a part of a block",
+      "def total():\n    check()\n    return 1\n\ntop = 1\n",
+      "Remove the validation from total in a.py.",
+    ],
+  ])("but %s is left to the model", async (_, text, request) => {
+    const { asked, after } = await change({ "a.py": text }, request);
+    expect([asked.length, after["a.py"]]).toEqual([3, text]);
+  });
+});
+
+describe("a renaming", () => {
+  const files = { "a.py": 'size = 1\nsizes = [size]\nprint(f"size is {size}")\n', "b.py": "from a import size\n" };
+  const renamed = 'width = 1\nsizes = [width]\nprint(f"size is {width}")\n';
+
+  test("spares longer names, messages and the files that were not named", async () => {
+    const { asked, after } = await change(files, "Rename size to width in a.py.");
+    expect([asked.length, after]).toEqual([0, { ...files, "a.py": renamed }]);
+  });
+
+  test("goes through the project before the model may answer", async () => {
+    const { after } = await change(files, "Rename size to width everywhere.");
+    expect(after).toEqual({ "a.py": renamed, "b.py": "from a import width\n" });
+  });
+
+  test("takes the new text as it stands", async () => {
+    expect((await change({ "a.md": "5 USD\n" }, "Replace USD with $& in a.md.")).after["a.md"]).toBe("5 $&\n");
+  });
+});
+
+test("the edits between two texts each fit one place, and give the second", () => {
+  const text = fc
+    .array(fc.constantFrom("a", "b", "  a", "", "}"), { minLength: 1 })
+    .map((lines) => `x\n${lines.join("\n")}`);
+  fc.assert(
+    fc.property(text, text, (before, after) => {
+      const result = editsBetween("f", before, after).reduce((now, { arguments: { old_string, new_string } }) => {
+        expect(now.indexOf(old_string)).toBe(now.lastIndexOf(old_string));
+        return now.replace(old_string, () => new_string);
+      }, before);
+      expect(result).toBe(after);
+    }),
+    { seed: 5, numRuns: 500 },
+  );
+});
