@@ -11,7 +11,7 @@ export interface Openings {
   toDraft?: string[];
   toWrite?: string[];
   /** Leaves out every other kind of call. */
-  only?: "commands" | "changes" | "looking";
+  only?: "commands" | "changes";
   /** What is written has to be JSON, so it is taken as a value, and turned into text later. */
   writesJson?: boolean;
 }
@@ -33,7 +33,7 @@ export function withoutRareArguments(tool: ToolSchema): ToolSchema {
   return { ...tool, parameters: { ...tool.parameters, properties: Object.fromEntries(kept) } };
 }
 
-const TOOLS_FOR = { commands: ["bash"], changes: ["edit", "write"], looking: ["read", "bash"] };
+const TOOLS_FOR = { commands: ["bash"], changes: ["edit", "write"] };
 
 /** The tools with their `path` held to real choices. One that has none left is dropped. */
 export function withinOpenings(offered: readonly ToolSchema[], openings: Openings): ToolSchema[] {

@@ -43,13 +43,14 @@ test("an order must be tried before it is answered, and its file then sits out a
 test.each([
   ["Set the size in lib/long.py to 2.", "edit lib/long.py", "answer"],
   ["Create new.txt.", "write new.txt", "answer"],
-  ["What is the port in app.ini?", "answer", "write app.ini"],
   ["Which file is the longest?", "bash", "answer"],
   ["Rename app.ini to web.ini.", "bash", "grep"],
   ["Sort app.ini and save it in new.ini.", "write new.ini", "edit app.ini"],
   ["Replace host with name in app.ini.", "edit app.ini", "bash"],
   ["Which file sets the colour?", "grep", "read app.ini lib/long.py lib/use.py . lib"],
   ["Which file sets the port?", "answer", "grep"],
+  ["What is the port in app.ini?", "answer", "bash"],
+  ["How many lines has app.ini?", "bash", "write app.ini"],
   ["Add new.txt to app.ini.", "edit app.ini", "write new.txt"],
   ["The port in app.ini should be 2.", "edit app.ini", "answer"],
   ["Hello!", "answer", "edit app.ini"],
@@ -66,7 +67,7 @@ test("a write that changes nothing is no success", async () => {
 
 test.each([
   ["Copy app.ini to old/app.ini.", "cp app.ini old/", "mkdir -p old && cp app.ini old/"],
-  ["Move app.ini into a folder called old.", "mv app.ini old", "mkdir -p old && mv app.ini old"],
+  ["Move app.ini into a new folder called old.", "mv app.ini old", "mkdir -p old && mv app.ini old"],
   ["Move app.ini into the lib folder.", "mv app.ini lib", "mv app.ini lib"],
   ["Rename the folder lib to old/.", "mv lib old", "mv lib old"],
 ])("for %s, %s runs as %s", async (request, command, run) => {

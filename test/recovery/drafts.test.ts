@@ -89,6 +89,7 @@ describe("in a long file, only a passage is sent", () => {
 
 test.each([
   ["no change", "a.py", "x = 1\n", "Fix a.py.", "x  = 1", "x = 2"],
+  ["the sample in it", "a.py", "x = 1\n", "Add y to a.py.", "def size():\n    return 3", "x = 1\ny = 2"],
   ["only a comment", "a.py", "x = 1\n", "Fix a.py.", "x = 1  # fixed", "x = 2"],
   ["broken JSON", "a.json", '{"a": 1}\n', "Set a to 2 in a.json.", '{"a": 2', '{"a": 2}'],
   ["broken YAML", "a.yaml", "a: 1\n", "Set a to 2 in a.yaml.", "a: 2: 3", "a: 2"],
@@ -155,6 +156,7 @@ describe("a removal that the request's words single out needs no draft", () => {
     ["a.py", "def new():\n    pass\n\n\ndef old():\n    pass\n", "Remove old from a.py.", "def new():\n    pass\n"],
     ["a.js", "a();\n\nfunction old() {\n  b();\n}\n\nc();\n", "Delete the function old in a.js.", "a();\n\nc();\n"],
     ["a.md", "# A\n\n## Old\n\nx\n\n## New\n\ny\n", "Remove the Old section from a.md.", "# A\n\n## New\n\ny\n"],
+    ["a.yaml", "tools:\n  - ant\n  - bee\n", "We do not use bee, so drop it from the tools.", "tools:\n  - ant\n"],
     ["a.js", "trace(1);\na();\ntrace(2);\n", "Remove all the trace calls in a.js.", "a();\n"],
   ])("%s: %j", async (path, text, request, wanted) => {
     const { asked, after } = await change({ [path]: text }, request);

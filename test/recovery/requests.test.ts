@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import * as requests from "../../src/steps/slips/requests.js";
+import { asksForCommand, asksToAdd, asksToBeTold, impliesChange, removalIn, renamingIn } from "../../src/steps/slips/requests.js";
 
-const KINDS = ["asksForCommand", "removalIn", "asksToAdd", "asksToBeTold", "impliesChange"];
+const KINDS = [asksForCommand, removalIn, asksToAdd, asksToBeTold, impliesChange];
 
 test.each([
   ["Could you add a test script to package.json?", "asksToAdd impliesChange"],
@@ -23,7 +23,7 @@ test.each([
   ["Don't change a.py.", ""],
   ["Thanks!", ""],
 ])("%s is read as: %s", (request, kinds) => {
-  expect(KINDS.filter((kind) => requests[kind](request)).join(" ")).toBe(kinds);
+  expect(KINDS.flatMap((kind) => (kind(request) ? kind.name : [])).join(" ")).toBe(kinds);
 });
 
 test.each([
@@ -40,7 +40,7 @@ test.each([
   ["Rename f to g and make it async.", undefined],
   ["Change the port to 80.", undefined],
 ])("%s renames %s", (request, pair) => {
-  const renaming = requests.renamingIn(request);
+  const renaming = renamingIn(request);
   expect(renaming && `${renaming.from} ${renaming.to}`).toBe(pair);
 });
 
@@ -62,7 +62,7 @@ test("a renaming holds only text that the request holds", () => {
   fc.assert(
     fc.property(fc.array(word, { maxLength: 9 }), (words) => {
       const request = `rename ${words.join(" ")}`;
-      const { from = "", to = "" } = requests.renamingIn(request) ?? {};
+      const { from = "", to = "" } = renamingIn(request) ?? {};
       expect([request.includes(from), request.includes(to)]).toEqual([true, true]);
     }),
     { seed: 5, numRuns: 500 },

@@ -43,7 +43,7 @@ function revised(reply: Reply, drafted: Drafted): Reply {
     return { ...reply, message: { ...reply.message, calls: [] }, slip: { kind: NO_DRAFT, detail: drafted.doubt } };
   }
   const message = { ...reply.message, calls: drafted.calls };
-  return { ...reply, message, repairs: [...(reply.repairs ?? []), drafted.repair] };
+  return { ...reply, message, ...(drafted.repair && { repairs: [...(reply.repairs ?? []), drafted.repair] }) };
 }
 
 /** Once its drafts have failed, the model's own edit is held to the same checks. */

@@ -1,10 +1,11 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { conversation } from "../../core/conversation.js";
 import type { Log } from "../../core/log.js";
 import type { Choices } from "../../core/model.js";
 import { requestWork } from "../../core/work.js";
 import { type Openings, withinOpenings } from "../../tools/choices.js";
 import { NAMED_FILES } from "../grounding.js";
+import { keywordsOf, stemsOf } from "../keywords.js";
 import { evidence } from "../slips/evidence.js";
 import {
   asksAboutProject,
@@ -13,6 +14,7 @@ import {
   asksForNewFile,
   asksForWork,
   asksToBeTold,
+  asksToRun,
   asksWhere,
   impliesChange,
   isQuestion,
@@ -20,6 +22,8 @@ import {
 import { recent, type Situation } from "./situation.js";
 
 const TRIES_BEFORE_AN_ANSWER = 3;
+const NEEDS_A_COMMAND =
+  /\b(?:how many (?:lines|words|characters|bytes|rows|files|times)|how (?:big|large)|count|sum|run (?:it|them)|does \S+ (?:print|output)|pass(?:es)?|git)\b/i;
 
 export function choicesNow(log: Log, situation: Situation, isPlanning: boolean): Choices {
   const { request, target, shown, renaming } = situation;
@@ -33,8 +37,8 @@ export function choicesNow(log: Log, situation: Situation, isPlanning: boolean):
     ...(onlyReads ? { toEdit: [], toWrite: [] } : openingsToChange(log, situation)),
   };
   // With the answer before its eyes it would search for it, miss, and say that there is none.
-  if (results === 0 && isShown && asksToBeTold(request)) openings.only ??= "looking";
-  const { repeated } = log.read(recent);
+  const { repeated, isAllShown } = log.read(recent);
+  if (results === 0 && isShown && isAllShown && isLookUp(situation)) return { tools: [], mayAnswer: true };
   const tools = withinOpenings(log.read(conversation).prompt.tools, openings).filter(({ name }) => name !== repeated);
 
   const wantsChange = triedToWrite || asksForChange(request) || (shown.length > 0 && impliesChange(request));
@@ -67,6 +71,16 @@ function openingsToChange(log: Log, situation: Situation): Openings {
     toWrite: namesNoFile ? undefined : [...(addsTo(request, shown) ? [] : absent), ...empty],
     only: isFirstChange || draftFailed ? "changes" : undefined,
   };
+}
+
+/** What came with the request is likely to hold its answer, with nothing to run or count. */
+function isLookUp({ request, shown, texts }: Situation): boolean {
+  if (!asksToBeTold(request) || asksToRun(request) || impliesChange(request) || NEEDS_A_COMMAND.test(request)) return false;
+  if (shown.length === 0) return asksWhere(request);
+  const stems = stemsOf(shown.map((path) => `${path} ${texts.get(path)}`).join(" "));
+  const keywords = keywordsOf(request);
+  const isNamed = shown.some((path) => request.includes(basename(path)));
+  return isNamed || keywords.filter((word) => stems.has(word)).length * 2 >= keywords.length;
 }
 
 /** In "add notes.txt to .gitignore", the path that does not exist is only text. */

@@ -19,7 +19,7 @@ const LONGEST_FAILURE = 400;
 const WHOLE_PROJECT =
   /\b(?:everywhere|across|project|codebase|repo|files|callers?|uses?|usages?|used|references|imports?)\b/i;
 const NAMED_FOLDER =
-  /\b(?:folder|directory) (?:called|named) ["'`]?([\w./-]*\w)|\b(?:to|into|in|under) (?:(?:a|an|the|new) )+["'`]?([\w./-]*\w)\/?["'`]? (?:folder|directory)|\s([\w./-]*\w)\/(?=[\s.,?]|$)/i;
+  /\b(?:folder|directory) (?:called|named) ["'`]?([\w./-]*\w)|\b(?:to|into|in|under) (?:(?:a|an|the|new) )+(?!(?:new|same|current|parent|root|empty) )["'`]?([\w./-]*\w)\/?["'`]? (?:folder|directory)|\s([\w./-]*\w)\/(?=[\s.,?]|$)/i;
 
 /** The request and the project's files, as they stand before a reply. */
 export interface Situation {
@@ -49,6 +49,8 @@ interface Recent {
   /** What the latest results changed, until a note asks for more. */
   changed: string[];
   shown: string[];
+  /** The request came with whole files, or with every line that a search found. */
+  isAllShown: boolean;
   /** What the latest check or command printed, if it failed. */
   failure: string | undefined;
   draftFailed: boolean;
@@ -62,13 +64,16 @@ export const recent = perRequest<Recent>({
     repeated: undefined,
     changed: [],
     shown: [],
+    isAllShown: false,
     failure: undefined,
     draftFailed: false,
   }),
   apply(state, entry) {
     if (entry.type === "note") {
       state.changed = [];
-      if (entry.source === NAMED_FILES) state.shown = Object.keys(entry.seen ?? {});
+      if (entry.source !== NAMED_FILES) return;
+      state.shown = Object.keys(entry.seen ?? {});
+      state.isAllShown = !entry.text.includes("[… more lines");
     } else if (entry.type === "check") {
       state.failure = entry.passed ? undefined : headAndTail(entry.output, LONGEST_FAILURE);
     } else if (entry.type === "result") {

@@ -18,10 +18,11 @@ const ORDER = "Reply with the changed code only.";
 const ROOM_FOR_NEW_TOKENS = 400;
 const CODE_BLOCK = /^(`{3,})[^\n`]*\n([\s\S]*?)\n?^\1[ \t]*$/m;
 
+const SAMPLE_START = "def size():";
 /** Breaks the habit of replying in JSON that the conversation has built up. */
 const SAMPLE: Message[] = [
-  { role: "user", text: `${fenced("def size():\n    return 2")}\n\nsize should be 3.\n${ORDER}` },
-  { role: "assistant", text: fenced("def size():\n    return 3"), calls: [] },
+  { role: "user", text: `${fenced(`${SAMPLE_START}\n    return 2`)}\n\nsize should be 3.\n${ORDER}` },
+  { role: "assistant", text: fenced(`${SAMPLE_START}\n    return 3`), calls: [] },
 ];
 
 /** The model's new version of a passage. It writes code far better in a code block than inside a JSON string. */
@@ -47,8 +48,8 @@ export async function askForDraft(
     if (event.type === "reply") text = event.reply.message.text;
     else if (event.type === "retry") text = "";
     else if (event.type === "delta" && event.channel === "text") text += event.text;
-    // It has gone back to writing calls, and the rest is not worth waiting for.
-    if (event.type === "delta" && text.startsWith('{"name"')) return undefined;
+    // It has gone back to writing calls or is copying the sample, and the rest is not worth waiting for.
+    if (text.startsWith('{"name"') || (text.includes(SAMPLE_START) && !question.includes(SAMPLE_START))) return undefined;
   }
   return CODE_BLOCK.exec(text)?.[2];
 }

@@ -20,7 +20,7 @@ export interface Job {
   renaming: Renaming | undefined;
 }
 
-export type Drafted = { calls: ToolCall[]; repair: string } | { doubt: string };
+export type Drafted = { calls: ToolCall[]; repair?: string } | { doubt: string };
 
 /** Each try, with the passage that it is made on if there are that many. */
 const TRIES: [Manner, number][] = [
@@ -33,12 +33,12 @@ const TRIES: [Manner, number][] = [
 export async function draftChange(job: Job, asking: Asking): Promise<Drafted> {
   const { path, before, request, renaming } = job;
   const source: Source = { path, lines: before.split("\n") };
-  if (renaming) return { calls: renamingEdits(job, renaming), repair: "renaming" };
+  if (renaming) return { calls: renamingEdits(job, renaming) };
 
   const left = withoutNamedLines(source, request);
   const shortened = left && (await withCommasMended(path, left.join("\n")));
   if (shortened && !(await doubtAbout({ ...job, after: shortened }))) {
-    return { calls: editsBetween(path, before, shortened), repair: "removal" };
+    return { calls: editsBetween(path, before, shortened) };
   }
 
   const wish = job.failure ? `${job.failure}\n\n${request}` : request;
@@ -49,7 +49,8 @@ export async function draftChange(job: Job, asking: Asking): Promise<Drafted> {
     if (!span) break;
     const after = await redrafted(source, span, request, (passage) => askForDraft(asking, manner, passage, wish));
     const found = after === undefined ? "it held no code block" : await doubtAbout({ ...job, after });
-    if (after !== undefined && !found) return { calls: editsBetween(path, before, after), repair: "draft" };
+    const repair = manner === "after the conversation" ? undefined : "redraft";
+    if (after !== undefined && !found) return { calls: editsBetween(path, before, after), repair };
     doubt = found ?? doubt;
   }
   return { doubt };

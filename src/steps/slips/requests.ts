@@ -71,7 +71,7 @@ export function removalIn(request: string): string | undefined {
   if (!order || says(request, ALTERING) || says(request, ADDING)) return undefined;
   const [lead = "", , rest = ""] = order.split(REMOVING);
   const [object = ""] = rest.split(/ (?:from|in|of|out|off|under|inside|since|because)\b|[,;] /);
-  return /^ (?:it|them|that)\W*$/.test(object) ? lead : object;
+  return /^ (?:it|them|that)\W*$/.test(object) ? lead.replace(/\bnot\b/, "") : object;
 }
 
 /** Some of the file may rightly be gone afterwards. */
