@@ -231,3 +231,13 @@ test("prose is passed on as it arrives", async () => {
   const chunks = ["If a", " < b, see", " [docs](x)", "\n```js\n", "<tool_call>{", "\n```\n", "Done."];
   expect((await recover({ chunks })).deltas).toEqual(chunks);
 });
+
+test("a call in the reasoning is stored with it, and not shown", async () => {
+  const written = 'Look first.\n<tool_call>{"name":"read","arguments":{"path":"a"}}</tool_call>';
+  for (const thoughts of splits(written)) {
+    const { thought, calls, message } = await recover({ thoughts });
+    expect([thought.trim(), calls, message.reasoning]).toEqual(["Look first.", [["read", { path: "a" }]], written]);
+  }
+  const { thought, calls } = await recover({ thoughts: [`${written}\nNo need.`], chunks: ["It is 4."] });
+  expect([thought, calls]).toEqual([expect.stringMatching(/^Look first\.\s+No need\.$/), []]);
+});

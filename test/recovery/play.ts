@@ -47,13 +47,15 @@ export function fakeModel(turns, traits = {}) {
 /** What a model's reply comes to, and what a screen would show of it. */
 export async function ask(model, request = {}) {
   const deltas = [];
+  let thought = "";
   const stream = model.stream({ system: "", messages: [], tools: TOOLS, ...request }, new AbortController().signal);
   const reply = await awaitReply(stream, (event) => {
     if (event.type === "retry") deltas.length = 0;
     if (event.type === "delta" && event.channel === "text") deltas.push(event.text);
+    if (event.type === "delta" && event.channel === "reasoning") thought += event.text;
   });
   const calls = reply.message.calls.map((call) => [call.name, call.arguments]);
-  return { ...reply, deltas, shown: deltas.join(""), text: reply.message.text, calls };
+  return { ...reply, deltas, thought, shown: deltas.join(""), text: reply.message.text, calls };
 }
 
 export const recover = (turn, request?) => ask(withRecovery(fakeModel([turn]), TOOLS), request);

@@ -4,6 +4,7 @@ import { charactersFor } from "../../core/tokens.js";
 import { mend } from "./mend.js";
 import type { Repairer } from "./repair.js";
 import { watchThinking } from "./runaway.js";
+import { hideCallsInThinking } from "./shown-thinking.js";
 import { createSieve, type Piece } from "./sieve.js";
 
 /** Of the context window. A thought longer than this leaves no room for the work. */
@@ -23,6 +24,7 @@ export async function* sift(
 ): AsyncGenerator<ModelEvent, Reply> {
   const maxThought = charactersFor(contextWindow * THINKING_SHARE);
   let sieve = createSieve(tools);
+  let shown = hideCallsInThinking(tools);
   let hasRunAway = watchThinking(maxThought);
   let received = 0;
   let reply: Reply | undefined;
@@ -30,22 +32,24 @@ export async function* sift(
     if (event.type === "reply") reply = event.reply;
     else if (event.type === "delta") {
       if (event.channel === "text") received += event.text.length;
-      for (const piece of event.channel === "text" ? sieve.push(event.text) : [event]) {
-        yield asEvent(piece);
-        if (piece.channel === "reasoning" && hasRunAway(piece.text))
-          return { ...bareReply(), slip: { kind: "runaway" } };
-      }
+      const pieces = event.channel === "text" ? sieve.push(event.text) : [event];
+      yield* shown(pieces).map(asEvent);
+      if (pieces.some((piece) => piece.channel === "reasoning" && hasRunAway(piece.text)))
+        return { ...bareReply(), slip: { kind: "runaway" } };
     } else {
-      if (event.type === "retry") [sieve, hasRunAway, received] = [createSieve(tools), watchThinking(maxThought), 0];
+      if (event.type === "retry") {
+        [sieve, shown] = [createSieve(tools), hideCallsInThinking(tools)];
+        [hasRunAway, received] = [watchThinking(maxThought), 0];
+      }
       yield event;
     }
   }
   if (!reply) throw new CinchError("bad_response", "The model's stream ended without a reply.");
 
   // A model need not stream all that it says.
-  yield* sieve.push(reply.message.text.slice(received)).map(asEvent);
+  yield* shown(sieve.push(reply.message.text.slice(received))).map(asEvent);
   const { pieces, ...reading } = sieve.finish();
-  yield* pieces.map(asEvent);
+  yield* shown(pieces, true).map(asEvent);
   return mend(reply, reading, tools, mayCall);
 }
 
