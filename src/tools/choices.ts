@@ -55,6 +55,10 @@ export function withinOpenings(offered: readonly ToolSchema[], openings: Opening
   return fitting.length > 0 ? fitting : open;
 }
 
+export function canChangeFiles(tools: readonly ToolSchema[]): boolean {
+  return tools.some(({ name }) => [...TOOLS_FOR.commands, ...TOOLS_FOR.changes].includes(name));
+}
+
 function takingJson(write: ToolSchema): ToolSchema {
   const properties = { path: { type: "string" }, content: { anyOf: [{ type: "object" }, { type: "array" }] } };
   return { ...write, parameters: { ...write.parameters, properties } };

@@ -46,7 +46,7 @@ test.each([
   ["Which file is the longest?", "bash", "answer"],
   ["Rename app.ini to web.ini.", "bash", "grep"],
   ["Sort app.ini and save it in new.ini.", "write new.ini", "edit app.ini"],
-  ["Replace host with name in app.ini.", "edit app.ini", "bash"],
+  ['Replace "host" with name in app.ini.', "edit app.ini", "bash"],
   ["Which file sets the colour?", "grep", "read app.ini lib/long.py lib/use.py . lib"],
   ["Which file sets the port?", "answer", "grep"],
   ["What is the port in app.ini?", "answer", "bash"],
@@ -69,7 +69,7 @@ test.each([
   ["Copy app.ini to old/app.ini.", "cp app.ini old/", "mkdir -p old && cp app.ini old/"],
   ["Move app.ini into a new folder called old.", "mv app.ini old", "mkdir -p old && mv app.ini old"],
   ["Move app.ini into the lib folder.", "mv app.ini lib", "mv app.ini lib"],
-  ["Rename the folder lib to old/.", "mv lib old", "mv lib old"],
+  ["Rename lib to old/.", "mv lib old", "mv lib old"],
 ])("for %s, %s runs as %s", async (request, command, run) => {
   const { requests } = await play(request, [json("bash", { command })]);
   expect(requests[1].messages.at(-2).text).toBe(json("bash", { command: run }));

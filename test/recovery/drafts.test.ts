@@ -128,6 +128,27 @@ test("when no draft will do, the file is left alone and the run is incomplete", 
   });
 });
 
+test("a file that may no longer be read is not sent for a draft", async () => {
+  let isOpen = true;
+  const guardrails = [({ effects }) => (isOpen || !effects.some(({ kind }) => kind === "read") ? undefined : "closed")];
+  const workspace = memoryWorkspace({ "a.ini": "port = 1\n" });
+  const answer = json("answer", { text: "Done." });
+  const script = (_, index) => (index === 1 ? json("edit", { path: "a.ini" }) : answer);
+  const traits = { parameters: 1.7, schemas: true };
+  const { session, model } = await scripted(script, { workspace, tools: codingTools(), guardrails }, { traits });
+  await session.send("Explain a.ini.");
+  isOpen = false;
+  await workspace.write("a.ini", new TextEncoder().encode("port = 1\nkey = walnut\n"));
+  await session.send("Set port to 2.");
+  expect(JSON.stringify(model.requests)).not.toContain("walnut");
+});
+
+test("a question about a long file comes with the row that it singles out", async () => {
+  const rows = Array.from({ length: 30 }, (_, n) => `${100 + n},owner${n}\n`).join("");
+  const { requests } = await change({ "a.csv": `id,name\n${rows}` }, "What name has id 117 in a.csv?");
+  expect(requests[0].messages.at(-1).text).toContain("From a.csv:\nid,name\n117,owner17\n\nWhat name");
+});
+
 test("drafts count against the budget", async () => {
   const { outcome, requests } = await change({ "a.py": "a = 1\n" }, "Fix a.py.", [], { budget: { maxTurns: 2 } });
   expect([outcome.limit, requests.length]).toEqual(["maxTurns", 2]);
@@ -168,6 +189,11 @@ describe("a removal that the request's words single out needs no draft", () => {
     ["one of two alike", "trace(1)\nsize = 1\ntrace(2)\n", "Remove the trace call from a.py."],
     ["a part of a line", "def f(size):\n    pass\n\nf()\n", "Remove the size parameter in a.py."],
     ["what is to stay", "size = 1\nname = 2\nkind = 3\n", "Remove everything except size from a.py."],
+    ["a keyword", "async def load():\n    pass\n\nx = 1\n", "Remove async from load in a.py."],
+    ["a docstring", 'def load():\n    "Reads."\n\nx = 1\n', "Remove the load function's docstring in a.py."],
+    ["a comment that is not there", "def load():\n    pass\n\nx = 1\n", "Remove the load comment in a.py."],
+    ["a word on a line", 'title = "Tool (beta)"\nx = 1\n', 'Remove "(beta)" from a.py.'],
+    ["what is unused", "import os\n\nos.x()\n", "Remove all unused imports in a.py."],
     ["a neighbour", "# old\nsize = 1\nname = 2\n", "Remove the comment above size in a.py."],
     [
       "a part of a block",
@@ -192,6 +218,11 @@ describe("a renaming", () => {
   test("goes through the project before the model may answer", async () => {
     const { after } = await change(files, "Rename size to width everywhere.");
     expect(after).toEqual({ "a.py": renamed, "b.py": "from a import width\n" });
+  });
+
+  test("is tried once when it is refused", async () => {
+    const { after, events } = await change(files, "Rename size to width in a.py.", [], { readOnly: true });
+    expect([after, events.filter(({ type }) => type === "result").length]).toEqual([files, 1]);
   });
 
   test("takes the new text as it stands", async () => {

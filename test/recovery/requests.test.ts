@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { asksForCommand, asksToAdd, asksToBeTold, impliesChange, removalIn, renamingIn } from "../../src/steps/slips/requests.js";
+import { renamingIn } from "../../src/steps/drafts/renaming.js";
+import { asksForCommand, asksToAdd, asksToBeTold, impliesChange, removalIn } from "../../src/steps/slips/requests.js";
 
 const KINDS = [asksForCommand, removalIn, asksToAdd, asksToBeTold, impliesChange];
 
@@ -21,6 +22,20 @@ test.each([
   ["Can you tell me what is wrong in a.py?", "asksToBeTold"],
   ["Would you run a.py and tell me if it fails?", "asksForCommand asksToBeTold"],
   ["Don't change a.py.", ""],
+  ["Should I go ahead and remove save from a.py?", "asksToBeTold"],
+  ["Can a.py throw an error?", "asksToBeTold"],
+  ["If save is unused, remove it from a.py.", ""],
+  ["In a.py, don't touch load, and please do not go and delete save.", ""],
+  ["Don't change anything. I think a.py has a bug.", ""],
+  ["Thanks, the bug in a.py is gone now.", ""],
+  ["Give an overview of a.py.", ""],
+  ["When the path is empty, return None in a.py.", ""],
+  ["Why does a.py crash? Please sort it out.", ""],
+  ["What I want is a docstring on load, can you add one?", "asksToAdd impliesChange"],
+  ["Remove console.log in a.js.", "removalIn impliesChange"],
+  ["a.py has a stray print, remove it.", "removalIn impliesChange"],
+  ["a.md belongs in the old folder.", "asksForCommand impliesChange"],
+  ["Save the output of a.sh in b.txt.", "asksForCommand impliesChange"],
   ["Thanks!", ""],
 ])("%s is read as: %s", (request, kinds) => {
   expect(KINDS.flatMap((kind) => (kind(request) ? kind.name : [])).join(" ")).toBe(kinds);
@@ -35,6 +50,10 @@ test.each([
   ["The constant N in a.py should be called SIZE.", "N SIZE"],
   ['Replace every "a b" with "c d" in notes.md.', "a b c d"],
   ["Replace http:// with https:// in links.md.", "http:// https://"],
+  ["Rename data to rows in function f.", undefined],
+  ["Rename size to width in src/.", undefined],
+  ["Rename it to count.", undefined],
+  ["Replace tabs with spaces in a.py.", undefined],
   ["Rename a.txt to b.txt.", undefined],
   ["Replace the loop with a call to sum.", undefined],
   ["Rename f to g and make it async.", undefined],

@@ -7,14 +7,18 @@ import type { Asking } from "../drafts/ask.js";
 import { type Drafted, draftChange } from "../drafts/change.js";
 import { doubtAbout } from "../drafts/doubts.js";
 import { faithfulRewrite } from "../drafts/mend.js";
+import { LONGEST_PASSAGE } from "../drafts/passage.js";
 import type { MayRead } from "../grounding.js";
 import { choicesNow } from "./now.js";
-import { NO_DRAFT, recent, type Situation, situationOf } from "./situation.js";
+import { pointToAnswer } from "./pointer.js";
+import { NO_DRAFT, recent } from "./recent.js";
+import { type Situation, situationOf } from "./situation.js";
 
 /** The run's model for one reply: held to what makes sense now, and with the change that it chooses worked out. */
 export async function guided(run: Run, workspace: Workspace, isPlanning: boolean, mayRead: MayRead): Promise<Model> {
   const { log, model } = run;
   const situation = await situationOf(run, workspace, mayRead);
+  pointToAnswer(log, situation);
   const choices = choicesNow(log, situation, isPlanning);
   const { failure, draftFailed } = log.read(recent);
 
@@ -22,8 +26,10 @@ export async function guided(run: Run, workspace: Workspace, isPlanning: boolean
     const { request, texts, renaming } = situation;
     const { path = "", content } = fileChosenBy(call) ?? {};
     const before = texts.get(path);
-    if (!before) return (draftFailed ? await doubtedEdit(call, situation) : undefined) ?? withFolder(call, situation);
+    if (!before)
+      return (draftFailed ? await doubtedEdit(call, situation) : undefined) ?? withFolder(call, situation, workspace);
     if (content === undefined) return draftChange({ path, before, request, failure, renaming }, asking);
+    if (before.length > LONGEST_PASSAGE) return undefined;
     const mended = faithfulRewrite(before, content, request);
     if (mended === content) return undefined;
     return { calls: [{ ...call, arguments: { path, content: mended } }], repair: "rewrite" };
@@ -50,23 +56,24 @@ function revised(reply: Reply, drafted: Drafted): Reply {
 async function doubtedEdit(call: ToolCall, { request, texts }: Situation): Promise<Drafted | undefined> {
   const { path = "", old = "", wanted = "" } = editMadeBy(call) ?? {};
   const before = texts.get(path);
-  if (!before?.includes(old)) return undefined;
-  const after = faithfulRewrite(
-    before,
-    before.replace(old, () => wanted),
-    request,
-  );
+  if (!before?.includes(old) || old.length > LONGEST_PASSAGE) return undefined;
+  const after = before.replace(old, () => faithfulRewrite(old, wanted, request));
   const doubt = await doubtAbout({ path, before, after, request });
   return doubt ? { doubt } : undefined;
 }
 
 /** A small model moves files into a folder that it has not made, and gives up at the error. */
-function withFolder(call: ToolCall, { missingFolder, request }: Situation): Drafted | undefined {
+async function withFolder(
+  call: ToolCall,
+  { missingFolder }: Situation,
+  workspace: Workspace,
+): Promise<Drafted | undefined> {
   const command = commandOf(call);
   if (!missingFolder || !/^\w[\w./-]*$/.test(missingFolder) || !command?.includes(missingFolder)) return undefined;
   if (/\bmkdir\b/.test(command) || !/^(?:mv|cp|touch) |>/.test(command)) return undefined;
   // A folder that is renamed or copied would end up inside the new one.
-  if (/\b(?:rename|copy|move) (?:the )?(?:\S+ )?(?:folder|directory)\b|\S\/ to /i.test(request)) return undefined;
+  const source = /^(?:mv|cp)(?: -\S+)* ["']?([^\s"']+)/.exec(command)?.[1];
+  if (source && (await workspace.stat(source).catch(() => undefined))?.kind === "folder") return undefined;
   const withMkdir = { ...call.arguments, command: `mkdir -p ${missingFolder} && ${command}` };
   return { calls: [{ ...call, arguments: withMkdir }], repair: "missing_folder" };
 }

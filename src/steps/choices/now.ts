@@ -3,7 +3,7 @@ import { conversation } from "../../core/conversation.js";
 import type { Log } from "../../core/log.js";
 import type { Choices } from "../../core/model.js";
 import { requestWork } from "../../core/work.js";
-import { type Openings, withinOpenings } from "../../tools/choices.js";
+import { canChangeFiles, type Openings, withinOpenings } from "../../tools/choices.js";
 import { NAMED_FILES } from "../grounding.js";
 import { keywordsOf, stemsOf } from "../keywords.js";
 import { evidence } from "../slips/evidence.js";
@@ -16,10 +16,13 @@ import {
   asksToBeTold,
   asksToRun,
   asksWhere,
+  forbidsChange,
   impliesChange,
   isQuestion,
+  operandOf,
 } from "../slips/requests.js";
-import { recent, type Situation } from "./situation.js";
+import { recent } from "./recent.js";
+import type { Situation } from "./situation.js";
 
 const TRIES_BEFORE_AN_ANSWER = 3;
 const NEEDS_A_COMMAND =
@@ -28,7 +31,7 @@ const NEEDS_A_COMMAND =
 export function choicesNow(log: Log, situation: Situation, isPlanning: boolean): Choices {
   const { request, target, shown, renaming } = situation;
   const { didChange, triedToWrite, results } = log.read(evidence);
-  const onlyReads = isPlanning || isQuestion(request);
+  const onlyReads = isPlanning || isQuestion(request) || (forbidsChange(request) && !asksForChange(request));
   const isShown = log.read(requestWork).notes.has(NAMED_FILES);
   const unread = results === 0 ? situation.all?.filter((path) => !shown.includes(path)) : situation.all;
   const openings: Openings = {
@@ -36,14 +39,15 @@ export function choicesNow(log: Log, situation: Situation, isPlanning: boolean):
     toRead: results === 0 && asksWhere(request) ? [] : unread && [...new Set([...unread, ...unread.map(dirname), "."])],
     ...(onlyReads ? { toEdit: [], toWrite: [] } : openingsToChange(log, situation)),
   };
+  const { repeated, isAllShown, wasRefused } = log.read(recent);
   // With the answer before its eyes it would search for it, miss, and say that there is none.
-  const { repeated, isAllShown } = log.read(recent);
   if (results === 0 && isShown && isAllShown && isLookUp(situation)) return { tools: [], mayAnswer: true };
   const tools = withinOpenings(log.read(conversation).prompt.tools, openings).filter(({ name }) => name !== repeated);
 
   const wantsChange = triedToWrite || asksForChange(request) || (shown.length > 0 && impliesChange(request));
   const lacksChange = wantsChange && (!didChange || (target !== undefined && asksForNewFile(request)));
-  const owesChange = !onlyReads && ((lacksChange && results < TRIES_BEFORE_AN_ANSWER) || renaming !== undefined);
+  const mayChange = !onlyReads && !wasRefused && canChangeFiles(tools);
+  const owesChange = mayChange && ((lacksChange && results < TRIES_BEFORE_AN_ANSWER) || renaming !== undefined);
   const owesTry = results === 0 && (onlyReads ? !isShown && asksAboutProject(request) : asksForWork(request));
   const mustCall = owesChange || owesTry || openings.only === "commands";
   return { tools, mayAnswer: tools.length === 0 || !mustCall };
@@ -53,7 +57,9 @@ function openingsToChange(log: Log, situation: Situation): Openings {
   const { request, known, shown, texts, absent, target, renaming } = situation;
   const { results } = log.read(evidence);
   const { changed, draftFailed } = log.read(recent);
-  if (results === 0 && asksForCommand(request)) return { only: "commands" };
+  // In "remove console.log", what looks like a file is not one.
+  const isCommand = asksForCommand(request) && !absent.includes(operandOf(request) ?? "");
+  if (results === 0 && isCommand) return { only: "commands" };
   if (renaming) return { toDraft: renaming.paths, toEdit: [], toWrite: [], only: "changes" };
   // Otherwise it writes over the file that it was shown, in place of the one that it was asked for.
   if (results === 0 && target && asksForNewFile(request) && !addsTo(request, shown)) {
@@ -64,18 +70,20 @@ function openingsToChange(log: Log, situation: Situation): Openings {
   const open = (isFirstChange ? shown : known).filter((path) => !changed.includes(path));
   const toDraft = draftFailed ? [] : open.filter((path) => texts.get(path)?.trim());
   const namesNoFile = absent.length === 0 && (known.length === 0 || (asksForNewFile(request) && !isFirstChange));
+  const createsNone = addsTo(request, shown) || (isFirstChange && !asksForNewFile(request));
   const empty = open.filter((path) => texts.get(path)?.trim() === "");
   return {
     toDraft,
     toEdit: open.filter((path) => !toDraft.includes(path)),
-    toWrite: namesNoFile ? undefined : [...(addsTo(request, shown) ? [] : absent), ...empty],
-    only: isFirstChange || draftFailed ? "changes" : undefined,
+    toWrite: namesNoFile ? undefined : [...(createsNone ? [] : absent), ...empty],
+    only: (isFirstChange && !/\b(?:move|copy|run)\b/i.test(request)) || draftFailed ? "changes" : undefined,
   };
 }
 
 /** What came with the request is likely to hold its answer, with nothing to run or count. */
 function isLookUp({ request, shown, texts }: Situation): boolean {
-  if (!asksToBeTold(request) || asksToRun(request) || impliesChange(request) || NEEDS_A_COMMAND.test(request)) return false;
+  if (!asksToBeTold(request) || asksToRun(request) || impliesChange(request) || NEEDS_A_COMMAND.test(request))
+    return false;
   if (shown.length === 0) return asksWhere(request);
   const stems = stemsOf(shown.map((path) => `${path} ${texts.get(path)}`).join(" "));
   const keywords = keywordsOf(request);

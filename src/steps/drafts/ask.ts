@@ -49,7 +49,8 @@ export async function askForDraft(
     else if (event.type === "retry") text = "";
     else if (event.type === "delta" && event.channel === "text") text += event.text;
     // It has gone back to writing calls or is copying the sample, and the rest is not worth waiting for.
-    if (text.startsWith('{"name"') || (text.includes(SAMPLE_START) && !question.includes(SAMPLE_START))) return undefined;
+    if (text.startsWith('{"name"') || (text.includes(SAMPLE_START) && !question.includes(SAMPLE_START)))
+      return undefined;
   }
   return CODE_BLOCK.exec(text)?.[2];
 }

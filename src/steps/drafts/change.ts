@@ -1,13 +1,12 @@
 import type { ToolCall } from "../../core/messages.js";
 import { editCall } from "../../tools/choices.js";
-import type { Renaming } from "../slips/requests.js";
 import { type Asking, askForDraft, type Manner } from "./ask.js";
 import { doubtAbout } from "./doubts.js";
 import { editsBetween } from "./edits.js";
 import { faithfulRewrite } from "./mend.js";
 import { indentOf, isBlank, passagesFor, type Source, type Span } from "./passage.js";
 import { withoutNamedLines } from "./removal.js";
-import { renamed } from "./renaming.js";
+import { type Renaming, renamed } from "./renaming.js";
 import { withCommasMended } from "./syntax.js";
 
 export interface Job {

@@ -60,8 +60,11 @@ function withLostEnds(before: string, written: string, request: string, boundary
   const asked = new Set(asksToCut(request) ? wordsOf(withoutPaths(request)) : []);
   const parts = before.split(boundary);
   const present = new Set(wordsOf(written));
+  const holders = new Map<string, number>();
+  for (const word of parts.flatMap((part) => [...new Set(wordsOf(part))]))
+    holders.set(word, (holders.get(word) ?? 0) + 1);
   const isLost = (part: string): boolean => {
-    const own = wordsOf(part).filter((word) => !parts.some((other) => other !== part && wordsOf(other).includes(word)));
+    const own = wordsOf(part).filter((word) => holders.get(word) === 1);
     return own.length > 0 && !own.some((word) => present.has(word) || asked.has(word));
   };
   const first = parts.findIndex((part) => !isLost(part));

@@ -19,7 +19,7 @@ export interface Sighting {
 
 /** In characters. The more that a small model has to copy, the likelier it is to copy all of it unchanged. */
 const COMFORTABLE = 320;
-const LONGEST = 700;
+export const LONGEST_PASSAGE = 700;
 const MOST_SIGHTINGS = 20;
 const MOST_LINES_UP = 40;
 const CLOSER = /^\s*(?:[)\]}]|<\/|(?:end|fi|done|esac)\b)/;
@@ -38,7 +38,8 @@ export function passagesFor(source: Source, request: string): Span[] {
   const anchors = asksToAdd(request) ? placesToAdd(source, request, likely) : likely;
   const spans = anchors.map((line) => passageAround(source, line));
   return [...spans, whole].filter(
-    (span, index, all) => sizeOf(source, span) <= LONGEST && all.findIndex(({ end }) => end === span.end) === index,
+    (span, index, all) =>
+      sizeOf(source, span) <= LONGEST_PASSAGE && all.findIndex(({ end }) => end === span.end) === index,
   );
 }
 
@@ -100,7 +101,7 @@ export function blockAt({ path, lines }: Source, start: number): Span {
 /** The widest block around a line that is still easy to copy. */
 function enclosingBlock(source: Source, line: number): Span {
   const own = blockAt(source, line);
-  let widest = sizeOf(source, own) <= LONGEST ? own : { start: line, end: line + 1 };
+  let widest = sizeOf(source, own) <= LONGEST_PASSAGE ? own : { start: line, end: line + 1 };
   for (let start = line - 1; start >= Math.max(0, line - MOST_LINES_UP); start--) {
     if (sizeOf(source, { start, end: widest.end }) > COMFORTABLE) break;
     const block = isBlank(source.lines[start]) ? undefined : blockAt(source, start);

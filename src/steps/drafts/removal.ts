@@ -6,9 +6,13 @@ import { blockAt, indentOf, isBlank, type Source, type Span, sightings } from ".
 const KIND =
   /\b(?:lines?|rows?|entr(?:y|ies)|statements?|calls?|functions?|methods?|class(?:es)?|comments?|rules?|sections?|blocks?|keys?|items?|bullets?)\b/gi;
 const PART_OF_A_LINE =
-  /\b(?:words?|columns?|parameters?|arguments?|attributes?|prefix|suffix|duplicates?|trailing|extra)\b/i;
+  /\b(?:words?|columns?|parameters?|arguments?|attributes?|docstrings?|decorators?|annotations?|hints?|prefix|suffix|duplicates?|trailing|extra)\b|\w's /i;
 /** The request's words may then name what has to stay. */
 const INDIRECT = /\b(?:except|but|not|other|keep\w*|leav\w+|above|below|after|before|first|last|second|than)\b/i;
+/** These start many lines, and name none of them. */
+const DECLARING =
+  /\b(?:imports?|from|export|async|await|def|function|func|fn|class|const|let|var|pub|public|private|static|return|type)\b/gi;
+const COMMENT = /^\s*(?:#|\/[/*]|<!--|;|--)/;
 const MOST_PLACES = 40;
 const EACH = /\b(?:all|every|both|lines|rows|entries|prints|statements|calls|comments|items)\b/i;
 
@@ -19,8 +23,11 @@ const EACH = /\b(?:all|every|both|lines|rows|entries|prints|statements|calls|com
 export function withoutNamedLines(source: Source, request: string): string[] | undefined {
   const object = removalIn(request);
   if (!object || PART_OF_A_LINE.test(object) || INDIRECT.test(object)) return undefined;
-  const keywords = keywordsOf(object.replace(KIND, ""));
-  const held = source.lines.map(stemsOf).map((stems) => keywords.filter((word) => stems.has(word)).join());
+  const keywords = keywordsOf(object.replace(KIND, "").replace(DECLARING, ""));
+  const held = source.lines.map((line) => {
+    const stems = isOfKind(line, object) ? stemsOf(line) : undefined;
+    return keywords.filter((word) => stems?.has(word)).join();
+  });
   const found = sightings(source, request).filter(({ line }) => held[line]);
   const [best] = found;
   if (!best) return undefined;
@@ -33,14 +40,25 @@ export function withoutNamedLines(source: Source, request: string): string[] | u
   const outermost = blocks.filter(({ start }) => !blocks.some((other) => other.start < start && start < other.end));
   if (outermost.length > 1 && !isEach) return undefined;
   const fillsLines = object.search(KIND) >= 0 || /\b(?:print|log)/i.test(object);
-  if (!fillsLines && tied.some((line) => holdsList(source, line))) return undefined;
+  if (!fillsLines && !tied.every((line) => isNamedWhole(source, line, keywords))) return undefined;
   const spans = outermost.map((block) => withSurroundings(source.lines, block));
   return source.lines.filter((_, line) => !spans.some(({ start, end }) => start <= line && line < end));
 }
 
-/** Only one of the things on such a line is meant. */
-function holdsList({ path, lines }: Source, line: number): boolean {
-  return !/\.(?:csv|tsv|md|txt)$/i.test(path) && /,\s*[^\s)\]}]/.test(lines[line] ?? "");
+function isOfKind(line: string, object: string): boolean {
+  if (/\bcomments?\b/i.test(object)) return COMMENT.test(line);
+  return !/\bcalls?\b/i.test(object) || !/\b(?:def|function|func|fn|import)\b/.test(line);
+}
+
+/** The words name the line itself, by its key or as a row, and not merely something on it. */
+function isNamedWhole({ path, lines }: Source, at: number, keywords: string[]): boolean {
+  const line = (lines[at] ?? "").replace(DECLARING, "").replace(/<[^<>]*>|\[[ x]\]|^\s*\d+\. /g, "");
+  if (/\.(?:csv|tsv)$/i.test(path)) return at > 0;
+  const head = stemsOf(/[\p{L}\p{N}_-]*[\p{L}\p{N}]/u.exec(line)?.[0] ?? "");
+  const isProse = /\.(?:md|markdown|txt)$/i.test(path);
+  if (isProse && /^\s*[-*+] (?:\S+ ?){1,5}$/.test(line)) return !line.includes(",");
+  const isList = !isProse && /^[^=:(]*,\s*[^\s)\]}]/.test(line);
+  return keywords.some((word) => head.has(word)) && !isList;
 }
 
 /** A block goes with its decorators, and leaves one gap where there were two. */

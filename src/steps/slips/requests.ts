@@ -3,13 +3,13 @@
 import { FILE, sentencesOf } from "./wording.js";
 
 const COURTESY =
-  /(?<=^|, )(?:(?:please|hey|hi|ok(?:ay)?|now|also|just|let's|go ahead and|(?:can|could|would|will) you|I(?: want| need|'d like| would like) you to),? )+/gi;
+  /(?<=^|, )(?:(?:please|hey|hi|ok(?:ay)?|now|also|just|let's|go ahead and|(?:can|could|would|will) you|(?:can|could) we|I(?: want| need|'d like| would like) you to),? )+/gi;
 const CLAUSE = "(?:^|^in \\S+,? |[,;:] |\\b(?:and|then|please|so) )";
 const ADDS = "add|append|insert|prepend|put|include";
 const REMOVES = "remove|delete|drop|strip|erase|get rid of|take(?= .*\\b(?:out|off)\\b)";
 const ALTERS =
   "fix|rename|replace|bump|change|update|edit|set|move|copy|correct|modify|rewrite|refactor|swap|switch|enable|disable|turn|increase|decrease|raise|lower|reduce|mark|uncomment|comment out";
-const CREATES = "create|write|save|implement|generate|duplicate|make(?! sure)|give(?! me)";
+const CREATES = "create|write|save|implement|generate|duplicate|make(?! sure)|give(?= (?!me )\\S+ an? )";
 const verbs = (list: string): RegExp => new RegExp(`${CLAUSE}(${list})\\b`, "i");
 const [ADDING, REMOVING, ALTERING] = [verbs(ADDS), verbs(REMOVES), verbs(ALTERS)];
 const EDITING = verbs(`${ADDS}|${REMOVES}|${ALTERS}`);
@@ -20,31 +20,37 @@ const FAULT =
 const TO_BE_TOLD =
   /\b(?:explain|describe|summari[sz]e|show me|tell me|let me know)\b|^(?:show|list|read|review|find|look|check|count)\b/i;
 const QUESTION =
-  /^(?:[^,\n]{1,80}, )?(?:in |on |at )?(?:what|which|who|whose|where|when|why|how|is|are|does|did|do (?:I|we|you))\b/i;
+  /^(?:[^,\n]{1,80}, )?(?:in |on |at )?(?:wh(?:at|ich|o|ose|y)(?! I | we )|how|wh(?:ere|en)(?:'s| (?:is|are|was|were|do|does|did|can|will|should|in))|is|are|does|did|do (?:I|we|you)|(?:can|could|should|would|will|has)(?=.*\?$))\b/i;
+/** What it names is not ordered: it hangs on a condition, or is over. */
+const NO_ORDER = /^(?:if|unless|thanks|thank you)\b|\b(?:unless|whether|if (?:it|they|nothing|nobody))\b/i;
+const FORBIDDING = /(?:^|, |\b(?:please|but|and) )(?:do not|don't|never)\b[^,;]*/gi;
+const FILE_VERB = "rename|move|delete|remove|copy|duplicate|back up|get rid of|make a (?:\\w+ )?(?:copy|backup) of";
 const FILE_OPERATION = new RegExp(
-  `${CLAUSE}(?:rename|move|delete|remove|copy|duplicate|back up|get rid of|make a (?:backup |duplicate )?(?:copy|backup) of) (?:(?:(?!from |in |of )[\\w*.-]+ ){0,4}(?:files?|folders?|director(?:y|ies))\\b|(?:the |my |old |unused |empty )*\`?${FILE.source}(?!.* from )(?!\`? (?:lines?|calls?|statements?|entry)))`,
+  [
+    `${CLAUSE}(?:${FILE_VERB}) (?:(?!from |in |of )[\\w*.-]+ ){0,4}(?:files?|folders?|director(?:y|ies))\\b`,
+    // Something that is removed from or in a place is more often text than a file.
+    `${CLAUSE}(?:${FILE_VERB}) (?:the |my |old |unused |empty )*\`?(?<operand>${FILE.source})(?!\`? (?:lines?|calls?|statements?|entry))(?!.* (?:from|in) (?!.*\\b(?:folder|directory|to)\\b))`,
+    `^\`?${FILE.source}\`? (?:belongs in|should be (?:called|named|renamed|moved|deleted)|(?:is|isn't) (?!missing).*\\b(?:${FILE_VERB}) it\\b)`,
+  ].join("|"),
   "i",
 );
-const QUOTED = /`([^`\n]{1,80})`|"([^"\n]{1,80})"|(?<!\w)'([^'\n]{1,80})'(?!\w)/g;
-
-const TERM = `(?:${QUOTED.source}|([^\\s,]{1,80}?))`;
-const KIND = "(?:function|method|class|variable|constant|key|field|parameter|argument|helper|property|setting|column)";
-const BEFORE_TERM = `(?:(?:the|every|all|each|word|text|name|of|occurrences?|uses?|called|named|\\w+(?= ${KIND} (?!to |in |with |should ))|${KIND}) )*`;
-const PLACE = "(?:,? (?:in|everywhere|throughout|across|wherever)\\b(?: [^\\s,]+){0,5}?)?";
-const AND_ITS_USES = "(?:,? (?:and (?:update|fix|change)|including|along with|both)\\b.*)?";
-const RENAMINGS = [
-  `(?:rename|replace|change (?=(?:the name|every|all)\\b|the \\w+ name)) ?${BEFORE_TERM}${TERM}(?: ${KIND})?${PLACE} (?:to|with|as) ${TERM}`,
-  `${BEFORE_TERM}${TERM}(?: ${KIND})?${PLACE} (?:should|must|needs to|ought to) be (?:called|named|renamed(?: to)?) ${TERM}`,
-].map((form) => new RegExp(`^(?:in \\S+ )?${form}(?: instead)?${PLACE}${AND_ITS_USES}(?:,? please)?[.?!]?$`, "i"));
-const LONGEST_RENAMING = 200;
+export const QUOTED = /`([^`\n]{1,80})`|"([^"\n]{1,80})"|(?<!\w)'([^'\n]{1,80})'(?!\w)/g;
 
 /** The sentences, each as the bare order or question that it is. */
-function ordersIn(request: string): string[] {
+export function ordersIn(request: string): string[] {
   return sentencesOf(request).map((sentence) => sentence.replace(COURTESY, ""));
 }
 
 const says = (request: string, verb: RegExp): boolean =>
-  ordersIn(request).some((order) => !QUESTION.test(order) && !/^(?:do not|don't)\b/i.test(order) && verb.test(order));
+  ordersIn(request).some(
+    (order) => !QUESTION.test(order) && !NO_ORDER.test(order) && verb.test(order.replace(FORBIDDING, "")),
+  );
+
+export function forbidsChange(request: string): boolean {
+  return /\b(?:do not|don't|without) (?:chang|edit|touch|modify)\w* (?:anything|any files?|it)(?! else| other| but| except)\b/i.test(
+    request,
+  );
+}
 
 /** An order to change a file that it names, to fix or rename something, or to give something a value. */
 export function asksForChange(request: string): boolean {
@@ -58,6 +64,7 @@ export function asksForChange(request: string): boolean {
 /** Given the file that it is about, the request wants it changed, though it may only say how things should be. */
 export function impliesChange(request: string): boolean {
   if (asksForChange(request) || says(request, EDITING)) return true;
+  if (forbidsChange(request) || /\b(?:gone|fixed|solved|works)\b/i.test(request)) return false;
   return !asksToBeTold(request) && !asksToRun(request) && (says(request, WISH) || says(request, FAULT));
 }
 
@@ -93,7 +100,15 @@ export function asksForNewFile(request: string): boolean {
 }
 
 export function asksToRun(request: string): boolean {
-  return /^(?:run|execute)\b/i.test(ordersIn(request)[0] ?? "");
+  const [order = ""] = ordersIn(request);
+  const keepsOutput =
+    /^(?:put|save|write|store|capture|send|redirect) (?:the )?(?:output of|what \S+ prints|\S+'s output)\b/i;
+  return /^(?:run|execute)\b/i.test(order) || keepsOutput.test(order);
+}
+
+/** The file that is to be moved, copied or deleted, if the request names it straight after the verb. */
+export function operandOf(request: string): string | undefined {
+  return FILE_OPERATION.exec(ordersIn(request).join(" "))?.groups?.operand;
 }
 
 /** An order to run something, or to do something to a file as a whole. */
@@ -106,12 +121,14 @@ export function asksForWork(request: string): boolean {
   return !asksToBeTold(request) && ordersIn(request).some((order) => FILE.test(order));
 }
 
+/** The last sentence decides: "Why does it crash? Sort it out." is an order. */
 export function asksToBeTold(request: string): boolean {
-  return ordersIn(request).some((order) => QUESTION.test(order) || TO_BE_TOLD.test(order)) && !asksForChange(request);
+  const last = ordersIn(request).at(-1) ?? "";
+  return (QUESTION.test(last) || TO_BE_TOLD.test(last)) && !asksForChange(request) && !says(request, EDITING);
 }
 
 export function isQuestion(request: string): boolean {
-  return QUESTION.test(request) && !asksForChange(request);
+  return QUESTION.test(ordersIn(request).at(-1) ?? "") && asksToBeTold(request);
 }
 
 export function asksWhere(request: string): boolean {
@@ -127,20 +144,4 @@ export function asksAboutProject(request: string): boolean {
 
 export function quotedIn(request: string): string[] {
   return Array.from(request.matchAll(QUOTED), (match) => match[1] ?? match[2] ?? match[3] ?? "");
-}
-
-export interface Renaming {
-  from: string;
-  to: string;
-  /** A name in code, as against a piece of text. */
-  isName: boolean;
-}
-
-/** What a request says that is only "rename A to B", "replace A with B" or "A should be called B". */
-export function renamingIn(request: string): Renaming | undefined {
-  const [order = "", another] = ordersIn(request);
-  if (another || order.length > LONGEST_RENAMING || says(request, FILE_OPERATION)) return undefined;
-  const terms = RENAMINGS.flatMap((form) => form.exec(order)?.slice(1) ?? []).filter(Boolean);
-  const [from, to] = terms.map((term) => term.replace(/(?<=\w)\(\)$/, ""));
-  return from && to && from !== to ? { from, to, isName: /\b(?:re)?named?\b|\bcalled\b/i.test(order) } : undefined;
 }

@@ -1,0 +1,66 @@
+import { perRequest } from "../../core/log.js";
+import { headAndTail } from "../../core/text.js";
+import { NAMED_FILES } from "../grounding.js";
+
+const LONGEST_FAILURE = 400;
+
+/** What has just happened in this request, as far as it bears on the next choice. */
+interface Recent {
+  calls: Set<string>;
+  /** The tool of the latest call, if that call had been made before. */
+  repeated: string | undefined;
+  /** What the latest results changed, until a note asks for more. */
+  changed: string[];
+  shown: string[];
+  /** The request came with whole files, or with every line that a search found. */
+  isAllShown: boolean;
+  /** What the latest check or command printed, if it failed. */
+  failure: string | undefined;
+  draftFailed: boolean;
+  callFailed: boolean;
+  started: Set<string>;
+  /** A call was turned down before it ran, so the user may not want it. */
+  wasRefused: boolean;
+}
+
+export const NO_DRAFT = "no_draft";
+
+export const recent = perRequest<Recent>({
+  initial: () => ({
+    calls: new Set(),
+    repeated: undefined,
+    changed: [],
+    shown: [],
+    isAllShown: false,
+    failure: undefined,
+    draftFailed: false,
+    callFailed: false,
+    started: new Set(),
+    wasRefused: false,
+  }),
+  apply(state, entry) {
+    if (entry.type === "note") {
+      state.changed = [];
+      if (entry.source !== NAMED_FILES) return;
+      state.shown = Object.keys(entry.seen ?? {});
+      state.isAllShown = !entry.text.includes("[… more lines");
+    } else if (entry.type === "check") {
+      state.failure = entry.passed ? undefined : headAndTail(entry.output, LONGEST_FAILURE);
+    } else if (entry.type === "started") state.started.add(entry.callId);
+    else if (entry.type === "result") {
+      state.callFailed ||= entry.isError === true;
+      state.wasRefused ||= entry.isError === true && !state.started.has(entry.callId);
+      state.changed.push(...(entry.changed ?? []));
+      if (entry.view?.kind === "terminal")
+        state.failure = entry.isError ? headAndTail(entry.content, LONGEST_FAILURE) : undefined;
+    } else if (entry.type === "reply") {
+      state.draftFailed ||= entry.slip?.kind === NO_DRAFT;
+      state.changed = [];
+      state.repeated = undefined;
+      for (const { id, ...call } of entry.message.calls) {
+        if (state.calls.has(JSON.stringify(call))) state.repeated = call.name;
+        state.calls.add(JSON.stringify(call));
+      }
+    }
+  },
+});
