@@ -11,7 +11,7 @@ const FILES = {
 const json = (name, input) => JSON.stringify({ name, arguments: input });
 
 async function play(request, script, parameters = 1.7) {
-  const workspace = memoryWorkspace(FILES);
+  const workspace = memoryWorkspace({ ...FILES, ...(request.includes("test_use") && { "test_use.py": "use()\n" }) });
   const traits = { parameters, schemas: true };
   const { session, model } = await scripted(
     (_, index) => script[index] ?? "It already is.",
@@ -51,6 +51,11 @@ test.each([
   ["Which file sets the port?", "answer", "grep"],
   ["What is the port in app.ini?", "answer", "bash"],
   ["How many lines has app.ini?", "bash", "write app.ini"],
+  ["Create new.txt in lib.", "write lib/new.txt", "write new.txt"],
+  ["Make a folder called art with an empty file a.svg in it.", "write art/a.svg", "answer"],
+  ["Create a .gitignore for Python.", "write .gitignore", "answer"],
+  ["`python3 lib/use.py` fails. Fix the port in app.ini.", "edit app.ini", "write python3 lib/use.py"],
+  ["`python3 test_use.py` fails. Fix it.", "bash", "edit test_use.py"],
   ["Add new.txt to app.ini.", "edit app.ini", "write new.txt"],
   ["The port in app.ini should be 2.", "edit app.ini", "answer"],
   ["Hello!", "answer", "edit app.ini"],

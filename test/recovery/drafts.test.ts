@@ -178,6 +178,8 @@ describe("a removal that the request's words single out needs no draft", () => {
     ["a.js", "a();\n\nfunction old() {\n  b();\n}\n\nc();\n", "Delete the function old in a.js.", "a();\n\nc();\n"],
     ["a.md", "# A\n\n## Old\n\nx\n\n## New\n\ny\n", "Remove the Old section from a.md.", "# A\n\n## New\n\ny\n"],
     ["a.yaml", "tools:\n  - ant\n  - bee\n", "We do not use bee, so drop it from the tools.", "tools:\n  - ant\n"],
+    ["a.js", "a();\nconsole.log(1, 2);\n", "Remove the console.log line from a.js.", "a();\n"],
+    ["a.csv", "name,age\nant,1\nbee,2\n", "The ant left, so delete its row from a.csv.", "name,age\nbee,2\n"],
     ["a.js", "trace(1);\na();\ntrace(2);\n", "Remove all the trace calls in a.js.", "a();\n"],
   ])("%s: %j", async (path, text, request, wanted) => {
     const { asked, after } = await change({ [path]: text }, request);

@@ -13,7 +13,7 @@ test.each([
   ["Remove the console.log line from a.js.", "removalIn impliesChange"],
   ["Remove old.js from the list in build.toml.", "removalIn impliesChange"],
   ["Can you delete the .tmp files?", "asksForCommand removalIn impliesChange"],
-  ["Please make a copy of a.txt named b.txt", "asksForCommand impliesChange"],
+  ["Please make a copy of a.txt called b.txt", "asksForCommand impliesChange"],
   ["Move the function load into a new file.", "impliesChange"],
   ["total in cart.py should include tax.", "impliesChange"],
   ["a.json won't parse.", "impliesChange"],

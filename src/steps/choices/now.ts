@@ -45,7 +45,8 @@ export function choicesNow(log: Log, situation: Situation, isPlanning: boolean):
   const tools = withinOpenings(log.read(conversation).prompt.tools, openings).filter(({ name }) => name !== repeated);
 
   const wantsChange = triedToWrite || asksForChange(request) || (shown.length > 0 && impliesChange(request));
-  const lacksChange = wantsChange && (!didChange || (target !== undefined && asksForNewFile(request)));
+  const lacksFile = target !== undefined && asksForNewFile(request) && !addsTo(request, shown);
+  const lacksChange = (wantsChange && !didChange) || (lacksFile && (wantsChange || /^create\b/i.test(request)));
   const mayChange = !onlyReads && !wasRefused && canChangeFiles(tools);
   const owesChange = mayChange && ((lacksChange && results < TRIES_BEFORE_AN_ANSWER) || renaming !== undefined);
   const owesTry = results === 0 && (onlyReads ? !isShown && asksAboutProject(request) : asksForWork(request));
@@ -54,7 +55,7 @@ export function choicesNow(log: Log, situation: Situation, isPlanning: boolean):
 }
 
 function openingsToChange(log: Log, situation: Situation): Openings {
-  const { request, known, shown, texts, absent, target, renaming } = situation;
+  const { request, known, shown, run, texts, absent, target, renaming } = situation;
   const { results } = log.read(evidence);
   const { changed, draftFailed } = log.read(recent);
   // In "remove console.log", what looks like a file is not one.
@@ -65,9 +66,12 @@ function openingsToChange(log: Log, situation: Situation): Openings {
   if (results === 0 && target && asksForNewFile(request) && !addsTo(request, shown)) {
     return { toEdit: [], toWrite: absent, writesJson: absent.every((path) => path.endsWith(".json")) };
   }
-  const isFirstChange = results === 0 && shown.length > 0 && impliesChange(request);
+  const subjects = shown.filter((path) => !run.includes(path));
+  const isFirstChange = results === 0 && subjects.length > 0 && impliesChange(request);
+  // Told that a test fails, it would change the test.
+  const spared = run.filter((path) => /test|spec/i.test(path) && !/\b(?:fix|update|correct) the test\b/i.test(request));
   // Straight after changing a file, a small model tends to change it again, and for the worse.
-  const open = (isFirstChange ? shown : known).filter((path) => !changed.includes(path));
+  const open = (isFirstChange ? subjects : known).filter((path) => !changed.includes(path) && !spared.includes(path));
   const toDraft = draftFailed ? [] : open.filter((path) => texts.get(path)?.trim());
   const namesNoFile = absent.length === 0 && (known.length === 0 || (asksForNewFile(request) && !isFirstChange));
   const createsNone = addsTo(request, shown) || (isFirstChange && !asksForNewFile(request));

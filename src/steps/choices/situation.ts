@@ -1,11 +1,13 @@
 import { dirname } from "node:path";
 import type { Run } from "../../core/run.js";
+import { escapeRegExp } from "../../core/text.js";
 import { requestWork, sessionWork } from "../../core/work.js";
 import type { Workspace } from "../../core/workspace.js";
 import { mentionedPaths } from "../../tools/files/named-paths.js";
 import { shownPath } from "../../tools/files/paths.js";
 import { type Renaming, reaches, renamed, renamingIn } from "../drafts/renaming.js";
 import type { MayRead } from "../grounding.js";
+import { asksForCommand } from "../slips/requests.js";
 import { search, wholeWord } from "../subject.js";
 import { recent } from "./recent.js";
 
@@ -15,6 +17,7 @@ const MOST_PATHS = 200;
 const MOST_RECENT = 12;
 const WHOLE_PROJECT =
   /\b(?:everywhere|across|project|codebase|repo|files|callers?|uses?|usages?|used|references|imports?)\b/i;
+const RUNNER = /\b(?:node|python3?|pytest|bash|sh|ruby|deno|bun|go run) (?:-\S+ )*/;
 const NAMED_FOLDER =
   /\b(?:folder|directory) (?:called|named) ["'`]?([\w./-]*\w)|\b(?:to|into|in|under) (?:(?:a|an|the|new) )+(?!(?:new|same|current|parent|root|empty) )["'`]?([\w./-]*\w)\/?["'`]? (?:folder|directory)|\s([\w./-]*\w)\/(?=[\s.,?]|$)/i;
 
@@ -27,6 +30,8 @@ export interface Situation {
   known: string[];
   /** The files that came with this request. */
   shown: string[];
+  /** The files that the request names only as something to run. */
+  run: string[];
   /** The text, as it is now, of each file for which a change can be drafted. */
   texts: ReadonlyMap<string, string>;
   /** The renaming that is asked for, with the files that still need it. */
@@ -46,7 +51,8 @@ export async function situationOf({ log, signal }: Run, workspace: Workspace, ma
     (await workspace.stat(path).catch(() => undefined))?.kind;
   const named = mentionedPaths(request)
     .slice(0, MOST_RECENT)
-    .map(({ path }) => path);
+    .map(({ path }) => path)
+    .filter((path) => !RUNNER.test(path));
   const kinds = await Promise.all(named.map(kindOf));
   const namedFiles = named.filter((_, index) => kinds[index] === "file");
   const shown = log.read(recent).shown.map((path) => shownPath(workspace, path));
@@ -69,20 +75,35 @@ export async function situationOf({ log, signal }: Run, workspace: Workspace, ma
   const project = await workspace.find({ limit: MOST_PATHS, signal }).catch(() => undefined);
   const files = [...new Set([...known, ...(project?.items ?? [])])];
   const isElsewhere = (path: string): boolean => files.some((file) => file.endsWith(`/${path}`));
-  const absent = named.filter((path, index) => !kinds[index] && !path.endsWith("/") && !isElsewhere(path));
-  const target = absent.find((path) => path === named.at(-1));
-  const folder = NAMED_FOLDER.exec(request)?.slice(1).find(Boolean) ?? (target && dirname(target));
+  const folder = NAMED_FOLDER.exec(request)?.slice(1).find(Boolean) ?? folderAfterIn(request, files);
+  const lacking = named.filter((path, index) => !kinds[index] && !path.endsWith("/") && !isElsewhere(path));
+  // "Create a.txt in the docs folder" means docs/a.txt.
+  const absent = lacking.map((path) =>
+    folder && !path.includes("/") && !asksForCommand(request) ? `${folder}/${path}` : path,
+  );
+  const target = absent[lacking.indexOf(named.findLast((path) => !path.endsWith("/")) ?? "")];
+  const needed = folder ?? (target && dirname(target));
   return {
     request,
     all: project && !project.more ? files : undefined,
     known,
     shown,
+    run: namedFiles.filter((path) => isOnlyRun(path, request)),
     texts,
     renaming: asked && toRename.length > 0 ? { ...asked, paths: toRename } : undefined,
     absent,
     target,
-    missingFolder: folder && !(await kindOf(folder)) ? folder : undefined,
+    missingFolder: needed && !(await kindOf(needed)) ? needed : undefined,
   };
+}
+
+function folderAfterIn(request: string, files: string[]): string | undefined {
+  const words = Array.from(request.matchAll(/\b(?:in|under|inside) ([\w/-]*\w)(?![\w/]|\.\w)/g), ([, word]) => word);
+  return words.find((word) => files.some((file) => file.startsWith(`${word}/`)));
+}
+
+function isOnlyRun(path: string, request: string): boolean {
+  return !request.replace(new RegExp(RUNNER.source + escapeRegExp(path), "g"), "").includes(path);
 }
 
 async function textsOf(paths: string[], workspace: Workspace, mayRead: MayRead): Promise<Map<string, string>> {

@@ -23,12 +23,14 @@ const EACH = /\b(?:all|every|both|lines|rows|entries|prints|statements|calls|com
 export function withoutNamedLines(source: Source, request: string): string[] | undefined {
   const object = removalIn(request);
   if (!object || PART_OF_A_LINE.test(object) || INDIRECT.test(object)) return undefined;
-  const keywords = keywordsOf(object.replace(KIND, "").replace(DECLARING, ""));
+  // Without its dot, `console.log` is not taken for a file's name.
+  const naming = object.replace(KIND, "").replace(DECLARING, "").replaceAll(".", " ");
+  const keywords = keywordsOf(naming);
   const held = source.lines.map((line) => {
     const stems = isOfKind(line, object) ? stemsOf(line) : undefined;
     return keywords.filter((word) => stems?.has(word)).join();
   });
-  const found = sightings(source, request).filter(({ line }) => held[line]);
+  const found = sightings(source, `${naming} ${request}`).filter(({ line }) => held[line]);
   const [best] = found;
   if (!best) return undefined;
   const isEach = EACH.test(object);

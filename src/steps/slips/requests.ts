@@ -8,7 +8,7 @@ const CLAUSE = "(?:^|^in \\S+,? |[,;:] |\\b(?:and|then|please|so) )";
 const ADDS = "add|append|insert|prepend|put|include";
 const REMOVES = "remove|delete|drop|strip|erase|get rid of|take(?= .*\\b(?:out|off)\\b)";
 const ALTERS =
-  "fix|rename|replace|bump|change|update|edit|set|move|copy|correct|modify|rewrite|refactor|swap|switch|enable|disable|turn|increase|decrease|raise|lower|reduce|mark|uncomment|comment out";
+  "fix|rename|replace|bump|change|update|edit|set|move|copy|correct|modify|rewrite|refactor|swap|switch|enable|disable|turn|increase|decrease|raise|lower|reduce|mark|uncomment|comment out|make(?= (?:it|them|the|this) )";
 const CREATES = "create|write|save|implement|generate|duplicate|make(?! sure)|give(?= (?!me )\\S+ an? )";
 const verbs = (list: string): RegExp => new RegExp(`${CLAUSE}(${list})\\b`, "i");
 const [ADDING, REMOVING, ALTERING] = [verbs(ADDS), verbs(REMOVES), verbs(ALTERS)];
@@ -29,7 +29,7 @@ const FILE_OPERATION = new RegExp(
   [
     `${CLAUSE}(?:${FILE_VERB}) (?:(?!from |in |of )[\\w*.-]+ ){0,4}(?:files?|folders?|director(?:y|ies))\\b`,
     // Something that is removed from or in a place is more often text than a file.
-    `${CLAUSE}(?:${FILE_VERB}) (?:the |my |old |unused |empty )*\`?(?<operand>${FILE.source})(?!\`? (?:lines?|calls?|statements?|entry))(?!.* (?:from|in) (?!.*\\b(?:folder|directory|to)\\b))`,
+    `${CLAUSE}(?:${FILE_VERB}) (?:the |my |old |unused |empty )*\`?(?<operand>${FILE.source})(?!\`? (?:lines?|calls?|statements?|entry)\\b)(?!.* (?:from|in) (?!.*\\b(?:folder|directory|to)\\b))`,
     `^\`?${FILE.source}\`? (?:belongs in|should be (?:called|named|renamed|moved|deleted)|(?:is|isn't) (?!missing).*\\b(?:${FILE_VERB}) it\\b)`,
   ].join("|"),
   "i",
@@ -78,7 +78,7 @@ export function removalIn(request: string): string | undefined {
   if (!order || says(request, ALTERING) || says(request, ADDING)) return undefined;
   const [lead = "", , rest = ""] = order.split(REMOVING);
   const [object = ""] = rest.split(/ (?:from|in|of|out|off|under|inside|since|because)\b|[,;] /);
-  return /^ (?:it|them|that)\W*$/.test(object) ? lead.replace(/\bnot\b/, "") : object;
+  return /^ (?:it|them|that|its (?:row|line|entry))\W*$/.test(object) ? lead.replace(/\bnot\b/, "") : object;
 }
 
 /** Some of the file may rightly be gone afterwards. */
