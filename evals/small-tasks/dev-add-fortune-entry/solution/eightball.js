@@ -1,0 +1,12 @@
+const answers = [
+  'Yes',
+  'No',
+  'Try again later',
+  'Ask the cat',
+];
+
+function shake() {
+  return answers[Math.floor(Math.random() * answers.length)];
+}
+
+module.exports = { answers, shake };

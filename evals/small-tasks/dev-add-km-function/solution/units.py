@@ -1,0 +1,10 @@
+def kg_to_g(kg):
+    return kg * 1000
+
+
+def hours_to_minutes(hours):
+    return hours * 60
+
+
+def km_to_m(km):
+    return km * 1000

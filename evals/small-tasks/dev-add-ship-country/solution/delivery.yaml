@@ -1,0 +1,8 @@
+carrier: parcelhop
+countries:
+  - DE
+  - ES
+  - FR
+  - PT
+tracking: true
+max_weight_kg: 20

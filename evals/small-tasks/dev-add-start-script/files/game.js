@@ -1,0 +1,3 @@
+const words = ['cold', 'cord', 'card'];
+console.log(words.join(' > '));
+module.exports = words;

@@ -1,0 +1,3 @@
+const assert = require('assert');
+const words = require('./game');
+assert.equal(words.length, 3);

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+echo "Building assets"

@@ -1,0 +1,3 @@
+const http = require('http');
+
+module.exports = http.createServer((req, res) => res.end('ok'));

@@ -1,0 +1,4 @@
+replicas: 6
+log_level: warn
+cache:
+  ttl: 900

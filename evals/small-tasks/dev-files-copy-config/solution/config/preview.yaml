@@ -1,0 +1,4 @@
+replicas: 2
+log_level: debug
+cache:
+  ttl: 60

@@ -1,0 +1,4 @@
+module.exports = {
+  '/': 'home',
+  '/cart': 'cart',
+};

@@ -1,0 +1,3 @@
+import sys; sys.path.append(".")
+from lib import *
+says(r"\b9464\b")

@@ -1,0 +1,3 @@
+def new_player():
+    hp = 20
+    return {"hp": hp}

@@ -1,0 +1,3 @@
+const { ok, notFound } = require('./lib/responses');
+
+module.exports = (path) => (path === '/' ? ok('home') : notFound());

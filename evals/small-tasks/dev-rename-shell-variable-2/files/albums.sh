@@ -1,0 +1,4 @@
+#!/bin/sh
+DST="photos"
+mkdir -p "$DST/spring" "$DST/summer"
+echo "Albums ready in $DST"

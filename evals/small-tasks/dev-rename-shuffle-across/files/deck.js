@@ -1,0 +1,5 @@
+function mixUp(cards) {
+  return [...cards].sort(() => Math.random() - 0.5);
+}
+
+module.exports = { mixUp };

@@ -1,0 +1,2 @@
+def to_dollars(cents):
+    return cents / 100

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Old upload step
+echo "Uploading over FTP"

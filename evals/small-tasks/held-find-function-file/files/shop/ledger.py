@@ -1,0 +1,5 @@
+ENTRIES = []
+
+
+def issue_refund(order_id, amount):
+    ENTRIES.append((order_id, -amount))

@@ -1,0 +1,3 @@
+def open_ticket(subject):
+    ticket = {"subject": subject}
+    return ticket

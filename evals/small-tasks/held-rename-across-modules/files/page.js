@@ -1,0 +1,3 @@
+const { mkSlug } = require('./slug');
+
+console.log('/products/' + mkSlug('Blue Wool Scarf'));

@@ -1,0 +1,5 @@
+function mkSlug(title) {
+  return title.toLowerCase().split(' ').join('-');
+}
+
+module.exports = { mkSlug };

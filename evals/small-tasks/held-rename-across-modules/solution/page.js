@@ -1,0 +1,3 @@
+const { slugify } = require('./slug');
+
+console.log('/products/' + slugify('Blue Wool Scarf'));

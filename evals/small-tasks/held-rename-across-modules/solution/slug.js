@@ -1,0 +1,5 @@
+function slugify(title) {
+  return title.toLowerCase().split(' ').join('-');
+}
+
+module.exports = { slugify };
