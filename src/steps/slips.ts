@@ -52,10 +52,14 @@ const REMEDIES = {
     tries: 2,
   },
   no_draft: {
-    correction: "That change could not be made. Edit only the line that has to change.",
+    correction: "That change could not be made. Say what is done, and what is not.",
     reason: "The model could not make the change.",
     tries: 1,
-    isFinal: true,
+  },
+  no_passage: {
+    correction: "Edit only the line that has to change.",
+    reason: "The model could not make the change.",
+    tries: 1,
   },
   refusal: { correction: "", reason: "The model refused to reply.", tries: 0 },
   promise: {
@@ -92,14 +96,16 @@ type Kind = keyof typeof REMEDIES;
 /** Answers a faulty reply or a false ending with a correction, and ends the run once corrections stop helping. */
 export function correctSlips(permissions: Permissions): Layer<Step> {
   return (next) => async (run) => {
-    const { unjudged, inARow } = run.log.read(evidence);
+    const { unjudged, inARow, didChange } = run.log.read(evidence);
     const kind = unjudged && (faultOf(unjudged) ?? falseEnding(unjudged, run, permissions));
     if (!kind) return next(run);
     const { correction, reason, tries, isFinal }: Remedy = REMEDIES[kind];
     const source = SOURCE_PREFIX + kind;
     const given = (isFinal ? run.log.read(requestWork).notes : inARow).get(source) ?? 0;
     const detail = unjudged.slip?.detail ? ` (${unjudged.slip.detail})` : "";
-    if (given >= tries) return { status: "incomplete", limit: "stall", reason: reason + detail };
+    // With nothing changed, there is nothing for the model to report.
+    if (given >= tries || (kind === "no_draft" && !didChange))
+      return { status: "incomplete", limit: "stall", reason: reason + detail };
     run.log.append({ type: "note", source, text: correction + detail });
     return next(run);
   };

@@ -38,7 +38,7 @@ const TOOLS_FOR = { commands: ["bash"], changes: ["edit", "write"] };
 /** The tools with their `path` held to real choices. One that has none left is dropped. */
 export function withinOpenings(offered: readonly ToolSchema[], openings: Openings): ToolSchema[] {
   const { toRead, toEdit, toWrite, only } = openings;
-  const canEdit = offered.some(({ name }) => name === "edit");
+  const canEdit = offersEdit(offered);
   const toDraft = canEdit ? (openings.toDraft ?? []) : [];
   const open = offered.flatMap((tool) => {
     if (tool.name === "read") return withPaths(tool, toRead);
@@ -53,6 +53,10 @@ export function withinOpenings(offered: readonly ToolSchema[], openings: Opening
   });
   const fitting = open.filter(({ name }) => only && TOOLS_FOR[only].includes(name));
   return fitting.length > 0 ? fitting : open;
+}
+
+export function offersEdit(tools: readonly ToolSchema[]): boolean {
+  return tools.some(({ name }) => name === "edit");
 }
 
 export function canChangeFiles(tools: readonly ToolSchema[]): boolean {
@@ -82,15 +86,6 @@ export function fileChosenBy({ name, arguments: input }: ToolCall): { path: stri
 export function editCall(path: string, old: string, wanted: string, everywhere = false): ToolCall {
   const input = { path, old_string: old, new_string: wanted, ...(everywhere && { replace_all: true }) };
   return { id: "", name: "edit", arguments: input };
-}
-
-export function editMadeBy({
-  name,
-  arguments: input,
-}: ToolCall): { path: string; old: string; wanted: string } | undefined {
-  const { path, old_string: old, new_string: wanted } = input;
-  const isEdit = name === "edit" && typeof path === "string" && typeof old === "string" && typeof wanted === "string";
-  return isEdit ? { path, old, wanted } : undefined;
 }
 
 export function commandOf({ name, arguments: { command } }: ToolCall): string | undefined {

@@ -21,7 +21,7 @@ async function play(request, script, parameters = 1.7) {
   const outcome = await session.send(request);
   /** For each request, what the schema allows: each tool, with its paths where they are fixed. */
   const allowed = model.requests.map(({ format }) =>
-    format.anyOf.map(({ properties: { name, arguments: input } }) =>
+    format?.anyOf.map(({ properties: { name, arguments: input } }) =>
       [name.const, input.properties.path?.enum ?? []].flat().join(" "),
     ),
   );
@@ -78,6 +78,18 @@ test.each([
 ])("for %s, %s runs as %s", async (request, command, run) => {
   const { requests } = await play(request, [json("bash", { command })]);
   expect(requests[1].messages.at(-2).text).toBe(json("bash", { command: run }));
+});
+
+test("a whole file that would break is drafted instead", async () => {
+  const script = [json("write", { path: "app.ini", content: "port = [2\nhost = a\n" }), "```\nport = 2\nhost = a\n```"];
+  expect((await play("Set the port in app.ini to 2.", script)).workspace.text("app.ini")).toBe(
+    "port = 2\n\n\nhost = a\n",
+  );
+});
+
+test("when a request points to no part of a long file, the model spells out the edit", async () => {
+  const { requests } = await play("Fix lib/long.py.", [json("edit", { path: "lib/long.py" })]);
+  expect(JSON.stringify(requests[1].format)).toContain("old_string");
 });
 
 test("a new JSON file is written as a value, so it parses", async () => {

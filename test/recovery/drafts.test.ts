@@ -17,9 +17,9 @@ async function change(files, request, drafts: string[] = [], options = {}) {
     ({ format }) => {
       if (!format) return left.shift() ?? "I cannot.";
       const names = format.anyOf.map(({ properties }) => properties.name.const);
-      const { path, old_string } = format.anyOf[0].properties.arguments.properties;
+      const { path } = format.anyOf[0].properties.arguments.properties;
       if (names.includes("answer")) return json("answer", { text: "Done." });
-      return json("edit", { path: path.enum[0], ...(old_string && { old_string: "a", new_string: "a" }) });
+      return json("edit", { path: path.enum[0] });
     },
     { workspace, tools: codingTools(), ...options },
     { traits: { parameters: 1.7, schemas: true } },
@@ -90,6 +90,14 @@ describe("in a long file, only a passage is sent", () => {
 test.each([
   ["no change", "a.py", "x = 1\n", "Fix a.py.", "x  = 1", "x = 2"],
   ["the sample in it", "a.py", "x = 1\n", "Add y to a.py.", "def size():\n    return 3", "x = 1\ny = 2"],
+  [
+    "another file's text",
+    "a.py",
+    "import os\ndef load(path):\n    return os.stat(path)\n",
+    "Fix a.py.",
+    "def divide(a, b):\n    if b == 0:\n        raise ValueError(b)\n    a / b",
+    "import os\ndef load(path):\n    return os.lstat(path)",
+  ],
   ["only a comment", "a.py", "x = 1\n", "Fix a.py.", "x = 1  # fixed", "x = 2"],
   ["broken JSON", "a.json", '{"a": 1}\n', "Set a to 2 in a.json.", '{"a": 2', '{"a": 2}'],
   ["broken YAML", "a.yaml", "a: 1\n", "Set a to 2 in a.yaml.", "a: 2: 3", "a: 2"],
@@ -218,7 +226,8 @@ describe("a renaming", () => {
   });
 
   test("goes through the project before the model may answer", async () => {
-    const { after } = await change(files, "Rename size to width everywhere.");
+    const { after, requests } = await change(files, "Rename size to width everywhere.");
+    expect(requests.at(-1).format.anyOf.map(({ properties }) => properties.name.const)).toEqual(["answer"]);
     expect(after).toEqual({ "a.py": renamed, "b.py": "from a import width\n" });
   });
 

@@ -40,13 +40,21 @@ test.each([
     "for x in y:\n    go(x)\nend()\n",
     "End once.",
   ],
+  ["a new string", 'def f(a, b):\n    name = a + " " + b\n', 'def f(a, b):\n    return f"{a} {b}"\n', "Return it."],
+  [
+    "a new line that shares a word with the next",
+    "def f(tag, tags=[]):\n    tags.append(tag)\n    return tags\n",
+    "def f(tag, tags=None):\n    if tags is None:\n        tags = []\n    tags.append(tag)\n    return tags\n",
+    "Fix it.",
+  ],
+  ["a removed space", "low = 1\nhigh = 2\n", "low=3\nhigh = 2\n", "Fix it."],
   ["a space inside a string", 'say("ab,cd")\n', 'say("ab, cd")\n', "Tidy the message."],
   ["a removal that is the only change", PYTHON, "def one():\n    return 1\n", "Drop the broken function."],
   ["a removed first line", "a = 1\nb = 2\nc = 3\n", "b = 2\nc = 3\n", "Remove a."],
   ["a removal that the request names", PYTHON, "def one():\n    return 0\n", "Drop two, and return 0."],
   ["a layout that was asked for", JSON_FILE, '{"name":"shop","size":3,"open":true}', "Minify it."],
   ["a last line that is all new", "size: 1\ncolour: blue\n", "size: 1\nshade: red\n", "Change it."],
-  ["another text", PYTHON, "print(7)", "Replace it."],
+  ["another text", PYTHON, "print(7)\n", "Replace it."],
 ])("keeps %s", (_, before, written, request) => {
   expect(faithfulRewrite(before, written, request)).toBe(written);
 });
@@ -56,6 +64,16 @@ test.each([
   ["import os", `import os\n${PYTHON}`],
 ])("an addition that is sent alone joins the file: %j", (written, after) => {
   expect(faithfulRewrite(PYTHON, written, "Add it to a.py.")).toBe(after);
+});
+
+test("an import that is sent alone as a fix joins the file", () => {
+  expect(faithfulRewrite(PYTHON, "import os", "Fix the NameError.")).toBe(`import os\n${PYTHON}`);
+});
+
+test("an addition gets back the function that it left out and still exports", () => {
+  const [one, two] = ["function one(value) {\n  return value;\n}\n\n", "function two(value) {\n  return 2;\n}\n\n"];
+  const exported = "module.exports = { one, two };\n";
+  expect(faithfulRewrite(`${one}module.exports = { one };\n`, two + exported, "Add two.")).toBe(one + two + exported);
 });
 
 test("a function that the request merely mentions is not lost", () => {
@@ -73,6 +91,18 @@ test("mending white space never joins or splits a word", () => {
       expect(words(faithfulRewrite(head + from + tail, head + to + tail, "Change only that."))).toEqual(
         words(head + to + tail),
       );
+    }),
+    { seed: 5, numRuns: 500 },
+  );
+});
+
+test("a well spaced copy with lines added or changed is kept as it is", () => {
+  const line = fc.constantFrom("a = b", "b = f(a)", 'say("a b")', "if a is b:", "a.add(b)", "return a, b", "b = []");
+  const lines = fc.array(line, { minLength: 1, maxLength: 4 });
+  fc.assert(
+    fc.property(lines, lines, lines, lines, (head, from, to, tail) => {
+      const [before, written] = [from, to].map((middle) => `${[...head, ...middle, ...tail].join("\n")}\n`);
+      expect(faithfulRewrite(before, written, "Change only that.")).toBe(written);
     }),
     { seed: 5, numRuns: 500 },
   );

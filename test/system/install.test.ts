@@ -98,6 +98,9 @@ test("from the tarball, the command and the library work, within 30 MiB and with
   const prefix = join(base, "packed");
   await expectWorkingCommand(thisNode, prefix);
   await expectWorkingLibrary(thisNode, tarball);
+  expect(await shell("cinch eval --reference --task js-1-constant", folder("eval"), thisNode, prefix)).toContain(
+    "sound",
+  );
   expect(Number.parseInt(await shell("du -sm lib", prefix), 10)).toBeLessThanOrEqual(30);
   expect(readFileSync(join(prefix, "lib/node_modules/cinch-agent/dist/THIRD-PARTY-NOTICES.txt"), "utf8")).toMatch(
     /^unbash .*Copyright/ms,

@@ -1,8 +1,9 @@
+import { conversation } from "../../core/conversation.js";
 import type { ToolCall } from "../../core/messages.js";
 import { type Model, type Reply, withStream } from "../../core/model.js";
 import type { Run } from "../../core/run.js";
 import type { Workspace } from "../../core/workspace.js";
-import { commandOf, editMadeBy, fileChosenBy } from "../../tools/choices.js";
+import { commandOf, fileChosenBy, offersEdit } from "../../tools/choices.js";
 import type { Asking } from "../drafts/ask.js";
 import { type Drafted, draftChange } from "../drafts/change.js";
 import { doubtAbout } from "../drafts/doubts.js";
@@ -11,7 +12,7 @@ import { LONGEST_PASSAGE } from "../drafts/passage.js";
 import type { MayRead } from "../grounding.js";
 import { choicesNow } from "./now.js";
 import { pointToAnswer } from "./pointer.js";
-import { NO_DRAFT, recent } from "./recent.js";
+import { recent } from "./recent.js";
 import { type Situation, situationOf } from "./situation.js";
 
 /** The run's model for one reply: held to what makes sense now, and with the change that it chooses worked out. */
@@ -20,19 +21,22 @@ export async function guided(run: Run, workspace: Workspace, isPlanning: boolean
   const situation = await situationOf(run, workspace, mayRead);
   pointToAnswer(log, situation);
   const choices = choicesNow(log, situation, isPlanning);
-  const { failure, draftFailed } = log.read(recent);
+  const { failure } = log.read(recent);
+  const canEdit = offersEdit(log.read(conversation).prompt.tools);
 
   async function completed(call: ToolCall, asking: Asking): Promise<Drafted | undefined> {
     const { request, texts, renaming } = situation;
     const { path = "", content } = fileChosenBy(call) ?? {};
     const before = texts.get(path);
-    if (!before)
-      return (draftFailed ? await doubtedEdit(call, situation) : undefined) ?? withFolder(call, situation, workspace);
-    if (content === undefined) return draftChange({ path, before, request, failure, renaming }, asking);
-    if (before.length > LONGEST_PASSAGE) return undefined;
-    const mended = faithfulRewrite(before, content, request);
-    if (mended === content) return undefined;
-    return { calls: [{ ...call, arguments: { path, content: mended } }], repair: "rewrite" };
+    if (!before) return withFolder(call, situation, workspace);
+    const job = { path, before, request, failure, renaming };
+    if (content === undefined) return draftChange(job, asking);
+    // A whole file can still arrive where the schema has to allow new ones.
+    const after = before.length > LONGEST_PASSAGE ? content : faithfulRewrite(before, content, request);
+    if (await doubtAbout({ ...job, after })) return canEdit ? draftChange(job, asking) : undefined;
+    return after === content
+      ? undefined
+      : { calls: [{ ...call, arguments: { path, content: after } }], repair: "rewrite" };
   }
 
   return withStream(model, async function* (request, signal) {
@@ -45,21 +49,9 @@ export async function guided(run: Run, workspace: Workspace, isPlanning: boolean
 }
 
 function revised(reply: Reply, drafted: Drafted): Reply {
-  if ("doubt" in drafted) {
-    return { ...reply, message: { ...reply.message, calls: [] }, slip: { kind: NO_DRAFT, detail: drafted.doubt } };
-  }
+  if ("slip" in drafted) return { ...reply, message: { ...reply.message, calls: [] }, slip: drafted.slip };
   const message = { ...reply.message, calls: drafted.calls };
   return { ...reply, message, ...(drafted.repair && { repairs: [...(reply.repairs ?? []), drafted.repair] }) };
-}
-
-/** Once its drafts have failed, the model's own edit is held to the same checks. */
-async function doubtedEdit(call: ToolCall, { request, texts }: Situation): Promise<Drafted | undefined> {
-  const { path = "", old = "", wanted = "" } = editMadeBy(call) ?? {};
-  const before = texts.get(path);
-  if (!before?.includes(old) || old.length > LONGEST_PASSAGE) return undefined;
-  const after = before.replace(old, () => faithfulRewrite(old, wanted, request));
-  const doubt = await doubtAbout({ path, before, after, request });
-  return doubt ? { doubt } : undefined;
 }
 
 /** A small model moves files into a folder that it has not made, and gives up at the error. */

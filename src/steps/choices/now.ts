@@ -39,9 +39,11 @@ export function choicesNow(log: Log, situation: Situation, isPlanning: boolean):
     toRead: results === 0 && asksWhere(request) ? [] : unread && [...new Set([...unread, ...unread.map(dirname), "."])],
     ...(onlyReads ? { toEdit: [], toWrite: [] } : openingsToChange(log, situation)),
   };
-  const { repeated, isAllShown, wasRefused } = log.read(recent);
+  const { repeated, isAllShown, wasRefused, draftFailed, failure } = log.read(recent);
   // With the answer before its eyes it would search for it, miss, and say that there is none.
   if (results === 0 && isShown && isAllShown && isLookUp(situation)) return { tools: [], mayAnswer: true };
+  // Anything more would undo a finished renaming, or be a wilder try than the drafts that failed.
+  if ((situation.isRenamed && !failure) || draftFailed) return { tools: [], mayAnswer: true };
   const tools = withinOpenings(log.read(conversation).prompt.tools, openings).filter(({ name }) => name !== repeated);
 
   const wantsChange = triedToWrite || asksForChange(request) || (shown.length > 0 && impliesChange(request));
@@ -57,7 +59,7 @@ export function choicesNow(log: Log, situation: Situation, isPlanning: boolean):
 function openingsToChange(log: Log, situation: Situation): Openings {
   const { request, known, shown, run, texts, absent, target, renaming } = situation;
   const { results } = log.read(evidence);
-  const { changed, draftFailed } = log.read(recent);
+  const { changed, lacksPassage } = log.read(recent);
   // In "remove console.log", what looks like a file is not one.
   const isCommand = asksForCommand(request) && !absent.includes(operandOf(request) ?? "");
   if (results === 0 && isCommand) return { only: "commands" };
@@ -72,7 +74,7 @@ function openingsToChange(log: Log, situation: Situation): Openings {
   const spared = run.filter((path) => /test|spec/i.test(path) && !/\b(?:fix|update|correct) the test\b/i.test(request));
   // Straight after changing a file, a small model tends to change it again, and for the worse.
   const open = (isFirstChange ? subjects : known).filter((path) => !changed.includes(path) && !spared.includes(path));
-  const toDraft = draftFailed ? [] : open.filter((path) => texts.get(path)?.trim());
+  const toDraft = lacksPassage ? [] : open.filter((path) => texts.get(path)?.trim());
   const namesNoFile = absent.length === 0 && (known.length === 0 || (asksForNewFile(request) && !isFirstChange));
   const createsNone = addsTo(request, shown) || (isFirstChange && !asksForNewFile(request));
   const empty = open.filter((path) => texts.get(path)?.trim() === "");
@@ -80,7 +82,7 @@ function openingsToChange(log: Log, situation: Situation): Openings {
     toDraft,
     toEdit: open.filter((path) => !toDraft.includes(path)),
     toWrite: namesNoFile ? undefined : [...(createsNone ? [] : absent), ...empty],
-    only: (isFirstChange && !/\b(?:move|copy|run)\b/i.test(request)) || draftFailed ? "changes" : undefined,
+    only: (isFirstChange && !/\b(?:move|copy|run)\b/i.test(request)) || lacksPassage ? "changes" : undefined,
   };
 }
 

@@ -1,5 +1,6 @@
 import { perRequest } from "../../core/log.js";
 import { headAndTail } from "../../core/text.js";
+import { NO_DRAFT, NO_PASSAGE } from "../drafts/change.js";
 import { NAMED_FILES } from "../grounding.js";
 
 const LONGEST_FAILURE = 400;
@@ -16,14 +17,14 @@ interface Recent {
   isAllShown: boolean;
   /** What the latest check or command printed, if it failed. */
   failure: string | undefined;
+  /** Until a check gives the model something new to go on. */
   draftFailed: boolean;
+  lacksPassage: boolean;
   callFailed: boolean;
   started: Set<string>;
   /** A call was turned down before it ran, so the user may not want it. */
   wasRefused: boolean;
 }
-
-export const NO_DRAFT = "no_draft";
 
 export const recent = perRequest<Recent>({
   initial: () => ({
@@ -34,6 +35,7 @@ export const recent = perRequest<Recent>({
     isAllShown: false,
     failure: undefined,
     draftFailed: false,
+    lacksPassage: false,
     callFailed: false,
     started: new Set(),
     wasRefused: false,
@@ -45,6 +47,7 @@ export const recent = perRequest<Recent>({
       state.shown = Object.keys(entry.seen ?? {});
       state.isAllShown = !entry.text.includes("[… more lines");
     } else if (entry.type === "check") {
+      state.draftFailed = false;
       state.failure = entry.passed ? undefined : headAndTail(entry.output, LONGEST_FAILURE);
     } else if (entry.type === "started") state.started.add(entry.callId);
     else if (entry.type === "result") {
@@ -55,6 +58,7 @@ export const recent = perRequest<Recent>({
         state.failure = entry.isError ? headAndTail(entry.content, LONGEST_FAILURE) : undefined;
     } else if (entry.type === "reply") {
       state.draftFailed ||= entry.slip?.kind === NO_DRAFT;
+      state.lacksPassage ||= entry.slip?.kind === NO_PASSAGE;
       state.changed = [];
       state.repeated = undefined;
       for (const { id, ...call } of entry.message.calls) {

@@ -36,6 +36,7 @@ export interface Situation {
   texts: ReadonlyMap<string, string>;
   /** The renaming that is asked for, with the files that still need it. */
   renaming: (Renaming & { paths: string[] }) | undefined;
+  isRenamed: boolean;
   /** The paths in the request that have nothing at them. */
   absent: string[];
   /** The last path in the request, if it is absent. */
@@ -91,6 +92,7 @@ export async function situationOf({ log, signal }: Run, workspace: Workspace, ma
     run: namedFiles.filter((path) => isOnlyRun(path, request)),
     texts,
     renaming: asked && toRename.length > 0 ? { ...asked, paths: toRename } : undefined,
+    isRenamed: asked !== undefined && toRename.length === 0 && log.read(requestWork).changed.size > 0,
     absent,
     target,
     missingFolder: needed && !(await kindOf(needed)) ? needed : undefined,

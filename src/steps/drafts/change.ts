@@ -1,4 +1,5 @@
 import type { ToolCall } from "../../core/messages.js";
+import type { Slip } from "../../core/model.js";
 import { editCall } from "../../tools/choices.js";
 import { type Asking, askForDraft, type Manner } from "./ask.js";
 import { doubtAbout } from "./doubts.js";
@@ -19,7 +20,12 @@ export interface Job {
   renaming: Renaming | undefined;
 }
 
-export type Drafted = { calls: ToolCall[]; repair?: string } | { doubt: string };
+export type Drafted = { calls: ToolCall[]; repair?: string } | { slip: Slip };
+
+/** None of the drafts would do. */
+export const NO_DRAFT = "no_draft";
+/** None was made, since the request points to no part of a long file. */
+export const NO_PASSAGE = "no_passage";
 
 /** Each try, with the passage that it is made on if there are that many. */
 const TRIES: [Manner, number][] = [
@@ -42,17 +48,17 @@ export async function draftChange(job: Job, asking: Asking): Promise<Drafted> {
 
   const wish = job.failure ? `${job.failure}\n\n${request}` : request;
   const passages = passagesFor(source, wish);
-  let doubt = "the request does not say where in the file it belongs";
+  const [likeliest] = passages;
+  if (!likeliest) return { slip: { kind: NO_PASSAGE } };
+  let doubt: string | undefined;
   for (const [manner, rank] of TRIES) {
-    const span = passages[rank] ?? passages[0];
-    if (!span) break;
+    const span = passages[rank] ?? likeliest;
     const after = await redrafted(source, span, request, (passage) => askForDraft(asking, manner, passage, wish));
-    const found = after === undefined ? "it held no code block" : await doubtAbout({ ...job, after });
+    doubt = after === undefined ? "it held no code block" : await doubtAbout({ ...job, after });
     const repair = manner === "after the conversation" ? undefined : "redraft";
-    if (after !== undefined && !found) return { calls: editsBetween(path, before, after), repair };
-    doubt = found ?? doubt;
+    if (after !== undefined && !doubt) return { calls: editsBetween(path, before, after), repair };
   }
-  return { doubt };
+  return { slip: { kind: NO_DRAFT, detail: `its last try at ${path}: ${doubt}` } };
 }
 
 function renamingEdits({ path, before }: Job, renaming: Renaming): ToolCall[] {

@@ -1,4 +1,5 @@
 import { asksToAdd, asksToCut, isComplaint, quotedIn } from "../slips/requests.js";
+import { isInOrder } from "./mend.js";
 import { breaksSyntax } from "./syntax.js";
 
 export interface Change {
@@ -11,7 +12,8 @@ export interface Change {
 const COMMENT = /(?:^|\s)(?:#|\/\/) .*/gm;
 const HAS_NO_COMMENTS = /\.(?:md|markdown|txt|csv)$/i;
 const NEW_NUMBER = /\bto (\d+(?:\.\d+)*)(?=[.,?!]?$| (?:in|and|for|please)\b)/g;
-/** A change that was not asked to remove anything loses at most this many words more than it brings. */
+/** A change that was not asked to remove anything may replace this many lines outright, or else lose a few words. */
+const MOST_LINES_REPLACED = 2;
 const MOST_WORDS_LOST = 6;
 
 const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
@@ -38,10 +40,12 @@ function onlyComments({ path, before, after, request }: Change): boolean {
 function losesText({ before, after, request }: Change): boolean {
   if (asksToCut(request)) return false;
   const [old, fresh] = [wordsOf(before), wordsOf(after)];
-  if (!asksToAdd(request)) return old.length - fresh.length > MOST_WORDS_LOST;
-  let kept = 0;
-  for (const word of fresh) if (word === old[kept]) kept++;
-  return kept < old.length;
+  if (asksToAdd(request)) return !isInOrder(old, fresh);
+  const present = new Set(fresh);
+  const gone = before.split("\n").flatMap((line) => wordsOf(line).filter((word) => !present.has(word)).length || []);
+  const replaced = gone.length > MOST_LINES_REPLACED ? gone.reduce((sum, words) => sum + words) : 0;
+  const isHalved = gone.length > 1 && fresh.length * 2 < old.length;
+  return isHalved || Math.max(replaced, old.length - fresh.length) > MOST_WORDS_LOST;
 }
 
 /** What the request spells out and the file lacks. In a complaint, a quotation is more often an error message. */

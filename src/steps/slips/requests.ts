@@ -94,7 +94,7 @@ export function isComplaint(request: string): boolean {
 }
 
 export function asksForNewFile(request: string): boolean {
-  return /\b(?:create|write|save|copy|move|rename|generate|new|(?:need|want|make|add|like) an?|tests?)\b/i.test(
+  return /\b(?:create|write|save|copy|move|rename|generate|new|(?:need|want|make|add|like) an?|add (?:\w+ )?tests?)\b/i.test(
     request,
   );
 }
