@@ -92,6 +92,11 @@ test("when a request points to no part of a long file, the model spells out the 
   expect(JSON.stringify(requests[1].format)).toContain("old_string");
 });
 
+test("a move that fails is not made up for by writing a copy", async () => {
+  const { allowed, outcome } = await play("Rename app.ini to web.ini.", [json("bash", { command: "mv a b" })]);
+  expect([allowed[1], outcome.status]).toEqual([["bash"], "incomplete"]);
+});
+
 test("a new JSON file is written as a value, so it parses", async () => {
   const { requests, workspace } = await play("Create a.json.", [json("write", { path: "a.json", content: { n: 1 } })]);
   expect(requests[0].format.anyOf[1].properties.arguments.properties.content.anyOf[0]).toEqual({ type: "object" });

@@ -58,11 +58,12 @@ export function choicesNow(log: Log, situation: Situation, isPlanning: boolean):
 
 function openingsToChange(log: Log, situation: Situation): Openings {
   const { request, known, shown, run, texts, absent, target, renaming } = situation;
-  const { results } = log.read(evidence);
+  const { results, didChange } = log.read(evidence);
   const { changed, lacksPassage } = log.read(recent);
   // In "remove console.log", what looks like a file is not one.
   const isCommand = asksForCommand(request) && !absent.includes(operandOf(request) ?? "");
-  if (results === 0 && isCommand) return { only: "commands" };
+  // After a failed move it would type out a copy of the file, and call that done.
+  if (isCommand && (results === 0 || (!didChange && !asksToRun(request)))) return { only: "commands" };
   if (renaming) return { toDraft: renaming.paths, toEdit: [], toWrite: [], only: "changes" };
   // Otherwise it writes over the file that it was shown, in place of the one that it was asked for.
   if (results === 0 && target && asksForNewFile(request) && !addsTo(request, shown)) {
