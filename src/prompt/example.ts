@@ -10,6 +10,9 @@ interface Exchange {
   answer: string;
 }
 
+/** The word by which a copy of the example is known. */
+export const EXAMPLE_NAME = "kite";
+
 /** Small models copy whatever an example holds, so this one names no folder, and a file that no project has. */
 const EXCHANGES: Exchange[] = [
   {

@@ -5,7 +5,7 @@ import type { Layer, Run, Step } from "../core/run.js";
 import { requestWork, sessionWork } from "../core/work.js";
 import type { Permissions } from "../policy/types.js";
 import { evidence, SOURCE_PREFIX } from "./slips/evidence.js";
-import { asksForChange } from "./slips/requests.js";
+import { asksForChange, fileMovedFrom } from "./slips/requests.js";
 import { claimsChange, claimsPassing, declines, givesUp, promisesMore } from "./slips/wording.js";
 
 interface Remedy {
@@ -83,6 +83,12 @@ const REMEDIES = {
     tries: 1,
     isFinal: true,
   },
+  half_move: {
+    correction: "It was only copied. Now remove it from the file that it came from.",
+    reason: "Unverified: the file that it was to be moved from did not change.",
+    tries: 1,
+    isFinal: true,
+  },
   unproven_pass: {
     correction: "No run shows that passing. Run it now, or say that it is unchecked or failing.",
     reason: "Unverified: the model says that checks pass, but no run shows it.",
@@ -128,7 +134,7 @@ function falseEnding(
   if (messages.at(-1)?.role !== "assistant") return undefined;
 
   const { mayHaveChanged, didChange, triedToWrite, results, lastFailed, lastRunPassed } = log.read(evidence);
-  const { request, checks } = log.read(requestWork);
+  const { request, checks, changed, unaccounted } = log.read(requestWork);
   const isOrder = asksForChange(request?.text ?? "");
   // A later request may only ask what was done before.
   const mayRecall = log.read(sessionWork).requests.length > 1 && !isOrder;
@@ -139,5 +145,7 @@ function falseEnding(
   if (!(lastRunPassed ?? mayRecall) && !checks.at(-1)?.passed && claimsPassing(text)) return "unproven_pass";
   if (!isSmall(model)) return undefined;
   if (!didChange && (isOrder || triedToWrite || (!mayRecall && claimsChange(text)))) return "unmade_change";
+  const origin = fileMovedFrom(request?.text ?? "");
+  if (origin && unaccounted.size === 0 && ![...changed].some((path) => path.endsWith(origin))) return "half_move";
   return results === 1 && lastFailed && givesUp(text) ? "gave_up" : undefined;
 }

@@ -62,7 +62,8 @@ export function createReplyWriter(screen: Screen, showsReasoning: () => boolean)
     end(message) {
       if (message) {
         // Reasoning that came with a call, and of which nothing was streamed, may be only that call's markup.
-        if (!streamed.reasoning && !streamed.text && message.calls.length === 0) add("reasoning", message.reasoning ?? "");
+        if (!streamed.reasoning && !streamed.text && message.calls.length === 0)
+          add("reasoning", message.reasoning ?? "");
         const [sent, final] = [streamed.text.trim(), message.text.trim()];
         if (final.startsWith(sent)) add("text", final.slice(streamed.text.trimStart().length));
         else if (open?.channel === "text" && !open.hasPrinted) {

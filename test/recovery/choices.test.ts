@@ -97,6 +97,12 @@ test("a move that fails is not made up for by writing a copy", async () => {
   expect([allowed[1], outcome.status]).toEqual([["bash"], "incomplete"]);
 });
 
+test("code that was copied, and not moved, is no success", async () => {
+  const copy = json("write", { path: "lib/new.py", content: "ONLY_HERE = 2\n" });
+  const { outcome } = await play("Move ONLY_HERE from lib/use.py to lib/new.py.", [copy]);
+  expect(outcome).toMatchObject({ status: "incomplete", reason: expect.stringContaining("moved from") });
+});
+
 test("a new JSON file is written as a value, so it parses", async () => {
   const { requests, workspace } = await play("Create a.json.", [json("write", { path: "a.json", content: { n: 1 } })]);
   expect(requests[0].format.anyOf[1].properties.arguments.properties.content.anyOf[0]).toEqual({ type: "object" });

@@ -98,6 +98,8 @@ test.each([
     "def divide(a, b):\n    if b == 0:\n        raise ValueError(b)\n    a / b",
     "import os\ndef load(path):\n    return os.lstat(path)",
   ],
+  ["a name from the example", "a.py", "x = 1\n", "Fix a.py.", "x = kite.size", "x = 2"],
+  ["a function gone", "a.py", "def f():\n    g(1)\n", "Fix a.py.", "def h():\n    g(2)", "def f():\n    g(2)"],
   ["only a comment", "a.py", "x = 1\n", "Fix a.py.", "x = 1  # fixed", "x = 2"],
   ["broken JSON", "a.json", '{"a": 1}\n', "Set a to 2 in a.json.", '{"a": 2', '{"a": 2}'],
   ["broken YAML", "a.yaml", "a: 1\n", "Set a to 2 in a.yaml.", "a: 2: 3", "a: 2"],

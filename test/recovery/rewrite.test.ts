@@ -66,6 +66,10 @@ test.each([
   expect(faithfulRewrite(PYTHON, written, "Add it to a.py.")).toBe(after);
 });
 
+test("new text takes the letter case in which the request quotes it", () => {
+  expect(faithfulRewrite("label = Go\n", "label = Buy Now", 'It should say "Buy now".')).toBe("label = Buy now\n");
+});
+
 test("an import that is sent alone as a fix joins the file", () => {
   expect(faithfulRewrite(PYTHON, "import os", "Fix the NameError.")).toBe(`import os\n${PYTHON}`);
 });

@@ -1,3 +1,4 @@
+import { EXAMPLE_NAME } from "../../prompt/example.js";
 import { asksToAdd, asksToCut, isComplaint, quotedIn } from "../slips/requests.js";
 import { isInOrder } from "./mend.js";
 import { breaksSyntax } from "./syntax.js";
@@ -10,6 +11,7 @@ export interface Change {
 }
 
 const COMMENT = /(?:^|\s)(?:#|\/\/) .*/gm;
+const DEFINED_NAME = /(?<=\b(?:def|function|func|fn|class) )\w+(?= ?[(:{])/g;
 const HAS_NO_COMMENTS = /\.(?:md|markdown|txt|csv)$/i;
 const NEW_NUMBER = /\bto (\d+(?:\.\d+)*)(?=[.,?!]?$| (?:in|and|for|please)\b)/g;
 /** A change that was not asked to remove anything may replace this many lines outright, or else lose a few words. */
@@ -24,6 +26,8 @@ export async function doubtAbout(change: Change): Promise<string | undefined> {
   const { path, before, after, request } = change;
   if (after === before) return "it changed nothing";
   if (await breaksSyntax(path, before, after)) return "it broke the file's syntax";
+  if (after.includes(EXAMPLE_NAME) && !`${before} ${request}`.toLowerCase().includes(EXAMPLE_NAME))
+    return "it copied from the example";
   if (onlyComments(change)) return "it changed only comments";
   if (losesText(change)) return "it lost some of the file";
   const missing = textsAskedFor(request, before).find((text) => !squeezed(after).includes(squeezed(text)));
@@ -42,6 +46,8 @@ function losesText({ before, after, request }: Change): boolean {
   const [old, fresh] = [wordsOf(before), wordsOf(after)];
   if (asksToAdd(request)) return !isInOrder(old, fresh);
   const present = new Set(fresh);
+  const isGone = (name: string): boolean => !present.has(name) && !/\b(?:re)?name|\bcalled\b|typo|spel/i.test(request);
+  if (before.match(DEFINED_NAME)?.some(isGone)) return true;
   const gone = before.split("\n").flatMap((line) => wordsOf(line).filter((word) => !present.has(word)).length || []);
   const replaced = gone.length > MOST_LINES_REPLACED ? gone.reduce((sum, words) => sum + words) : 0;
   const isHalved = gone.length > 1 && fresh.length * 2 < old.length;

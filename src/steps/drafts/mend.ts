@@ -1,5 +1,6 @@
 import { withoutPaths } from "../keywords.js";
-import { asksToAdd, asksToCut } from "../slips/requests.js";
+import { asksToAdd, asksToCut, quotedIn } from "../slips/requests.js";
+import { wholeWord } from "../subject.js";
 import { withOldIndents, withOldSpacing } from "./spacing.js";
 
 const ABOUT_LAYOUT =
@@ -16,7 +17,7 @@ const LEAST_KEPT = 0.4;
  * stops early. This keeps its change, and takes the rest from the file.
  */
 export function faithfulRewrite(before: string, written: string, request: string): string {
-  const unnumbered = withoutLineNumbers(written, before);
+  const unnumbered = withCaseAsQuoted(withoutLineNumbers(written, before), before, request);
   const copy = ABOUT_LAYOUT.test(request) ? unnumbered : withOldIndents(before, unnumbered);
   if (isOnlyTheAddition(before, copy, request)) {
     const [upper, lower] =
@@ -32,6 +33,14 @@ function withoutLineNumbers(written: string, before: string): string {
   const lines = written.trimEnd().split("\n");
   const isNumbered = !before.startsWith("1:") && lines.every((line) => /^\d+:/.test(line)) && written.startsWith("1:");
   return isNumbered ? written.replace(/^\d+: ?/gm, "") : written;
+}
+
+/** Asked for "Place order", it writes "Place Order". */
+function withCaseAsQuoted(written: string, before: string, request: string): string {
+  return quotedIn(request).reduce((text, quoted) => {
+    const anyCase = new RegExp(wholeWord(quoted), "gi");
+    return text.includes(quoted) || before.search(anyCase) >= 0 ? text : text.replace(anyCase, () => quoted);
+  }, written);
 }
 
 const squeezed = (text: string): string => text.replace(/\s/g, "");

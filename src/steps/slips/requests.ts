@@ -89,6 +89,12 @@ export function asksToCut(request: string): boolean {
   );
 }
 
+/** The file in "move X from a.py to b.py". */
+export function fileMovedFrom(request: string): string | undefined {
+  const moving = new RegExp(`^move .{1,100}? (?:from|out of) \`?(${FILE.source})`, "i");
+  return ordersIn(request).flatMap((order) => moving.exec(order)?.[1] ?? [])[0];
+}
+
 export function isComplaint(request: string): boolean {
   return FAULT.test(request);
 }
