@@ -82,6 +82,10 @@ test("200 tasks on 3 workers, one killed with kill -9, end with exactly one resu
   expect([code, results.map(({ id }) => id).sort()]).toEqual([0, ids.toSorted()]);
   expect(new Set(results.map(({ worker }) => worker)).size).toBe(3);
   expect(others.flatMap(({ requests }) => requests.map(commandIn))).toContain(lost);
+  // A task that came back empty is shown with its session, which says why.
+  const empty = results.filter(({ id }) => !p.filesOn(`cinch/${id}`).includes("out"));
+  const sessions = await Promise.all(empty.map(({ session }) => p.cinch(["sessions", "show", session])));
+  expect(sessions.map(({ stdout }) => stdout)).toEqual([]);
   expect(p.git("show", ...ids.map((id) => `cinch/${id}:out`))).toBe(`${ids.join("\n")}\n`);
   expect([p.branches().length, p.git("rev-list", "--count", "--all")]).toEqual([200, "201\n"]);
   expect(await inspect(url).getJobCountByTypes("waiting", "active", "completed", "failed")).toBe(0);

@@ -185,6 +185,20 @@ describe("bubblewrap alone", () => {
     expect(await Promise.all(outputs)).toEqual(["refused\n", "refused\n", "reached\n"]);
   });
 
+  test("a socket that goes away as a command starts does not fail the command", async () => {
+    const project = sandboxSite("bubblewrap");
+    const workspace = project.open();
+    const outputs = [];
+    for (let round = 0; round < 30; round++) {
+      const server = createServer().listen(project.at("../outside/brief"));
+      await once(server, "listening");
+      setTimeout(() => server.close(), round % 10);
+      const [{ output }] = await Promise.all([workspace.exec("echo ran"), once(server, "close")]);
+      outputs.push(output);
+    }
+    expect([...new Set(outputs)]).toEqual(["ran\n"]);
+  });
+
   test("/tmp is private, lasts between commands, and file tools find what was put there", async () => {
     const workspace = sandboxSite("bubblewrap").open();
     const file = `/tmp/note-${process.pid}-${Date.now()}`;

@@ -30,6 +30,10 @@ const PROC_MOUNTS = [
   ["--ro-bind", "/proc", "/proc"],
 ];
 
+/** Another program removed a socket or a file between the listing of the mounts and the making of them. */
+const LOST_MOUNT_POINT =
+  /^bwrap: Can't (?:create file|mkdir|bind mount|mount|find source path|get type of source) .*\n$/;
+
 const NO_SHARED_NETWORK =
   "The sandbox cannot share a network between commands here, so a server is reachable only from the command that started it.";
 
@@ -91,6 +95,7 @@ function backendWith(machine: Machine, bwrap: string, proc: readonly string[], s
         ],
         env: { ...env, ...folderVariables(all) },
         supervised: true,
+        falseStart: LOST_MOUNT_POINT,
       };
     },
     close: () => void shared?.holder.then((holder) => holder?.close()),
