@@ -6,7 +6,7 @@ import type { ToolResult } from "../core/tool.js";
 import type { Workspace } from "../core/workspace.js";
 import type { Mention } from "../tools/files/named-paths.js";
 import { anywhere, isInside, shownPath } from "../tools/files/paths.js";
-import { type ReadContext, readPath } from "../tools/files/reading.js";
+import { MORE_LINES, type ReadContext, readPath } from "../tools/files/reading.js";
 
 export interface AttachOptions extends Omit<ReadContext, "outputLimit"> {
   contextWindow: number;
@@ -98,7 +98,7 @@ async function filesNamed(mentions: Mention[], workspace: Workspace, signal: Abo
 
 /** Without line numbers, a model cannot tell how long a file is. */
 function heading({ path, size }: NamedFile, { content }: ToolResult, { bare }: AttachOptions): string {
-  const isWhole = size > 0 && !content.includes("[… more lines");
+  const isWhole = size > 0 && !content.includes(MORE_LINES);
   return bare && isWhole ? `${path} (${count(content.split("\n").length, "line")})` : path;
 }
 

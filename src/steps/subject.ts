@@ -1,5 +1,6 @@
 import { escapeRegExp, oneLine } from "../core/text.js";
-import type { Match } from "../core/workspace.js";
+import type { Match, Workspace } from "../core/workspace.js";
+import type { MayRead } from "./grounding.js";
 import { keywordsOf, stemsOf } from "./keywords.js";
 import type { AttachOptions } from "./named-files.js";
 import { asksForCommand, asksToBeTold, asksWhere, impliesChange, quotedIn } from "./slips/requests.js";
@@ -78,7 +79,12 @@ function defines(line: string, name: string): boolean {
   return declares.test(line) && !/\brequire\(/.test(line);
 }
 
-export type Searching = Pick<AttachOptions, "workspace" | "mayRead" | "signal">;
+/** Whether a file's text may reach the model without a call that asks for it. */
+export async function mayShow(path: string, workspace: Workspace, mayRead: MayRead): Promise<boolean> {
+  return workspace.access("read", path).decision === "allow" && mayRead(path);
+}
+
+type Searching = Pick<AttachOptions, "workspace" | "mayRead" | "signal">;
 
 /** For each pattern, the lines that the model may see: all of them, or none if there are too many. */
 export function search(patterns: string[], options: Searching, limit = MOST_MATCHES): Promise<Match[][]> {
@@ -87,9 +93,7 @@ export function search(patterns: string[], options: Searching, limit = MOST_MATC
   const searches = patterns.map(async (pattern) => {
     const found = await workspace.search({ pattern, limit, signal }).catch(() => undefined);
     if (!found || found.more) return [];
-    const verdicts = await Promise.all(
-      found.items.map(({ path }) => workspace.access("read", path).decision === "allow" && mayRead(path)),
-    );
+    const verdicts = await Promise.all(found.items.map(({ path }) => mayShow(path, workspace, mayRead)));
     return found.items.filter((_, index) => verdicts[index]);
   });
   return Promise.all(searches);

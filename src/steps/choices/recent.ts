@@ -1,5 +1,6 @@
 import { perRequest } from "../../core/log.js";
 import { headAndTail } from "../../core/text.js";
+import { MORE_LINES } from "../../tools/files/reading.js";
 import { NO_DRAFT, NO_PASSAGE } from "../drafts/change.js";
 import { NAMED_FILES } from "../grounding.js";
 
@@ -45,7 +46,7 @@ export const recent = perRequest<Recent>({
       state.changed = [];
       if (entry.source !== NAMED_FILES) return;
       state.shown = Object.keys(entry.seen ?? {});
-      state.isAllShown = !entry.text.includes("[… more lines");
+      state.isAllShown = !entry.text.includes(MORE_LINES);
     } else if (entry.type === "check") {
       state.draftFailed = false;
       state.failure = entry.passed ? undefined : headAndTail(entry.output, LONGEST_FAILURE);

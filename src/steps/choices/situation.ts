@@ -8,7 +8,7 @@ import { shownPath } from "../../tools/files/paths.js";
 import { type Renaming, reaches, renamed, renamingIn } from "../drafts/renaming.js";
 import type { MayRead } from "../grounding.js";
 import { asksForCommand } from "../slips/requests.js";
-import { search, wholeWord } from "../subject.js";
+import { mayShow, search, wholeWord } from "../subject.js";
 import { recent } from "./recent.js";
 
 const LARGEST_DRAFTED_BYTES = 64_000;
@@ -111,7 +111,7 @@ function isOnlyRun(path: string, request: string): boolean {
 async function textsOf(paths: string[], workspace: Workspace, mayRead: MayRead): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
   for (const path of paths) {
-    if (workspace.access("read", path).decision !== "allow" || !(await mayRead(path))) continue;
+    if (!(await mayShow(path, workspace, mayRead))) continue;
     const bytes = await workspace.read(path, { start: 0, length: LARGEST_DRAFTED_BYTES }).catch(() => undefined);
     if (!bytes || bytes.length === LARGEST_DRAFTED_BYTES) continue;
     texts.set(path, new TextDecoder().decode(bytes).replaceAll("\r\n", "\n"));

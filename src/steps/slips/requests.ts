@@ -1,4 +1,4 @@
-/** What the words of a request ask for. English only: a request in another language narrows no choice. */
+/** What the words of a request ask for. English only: a request in another language asks for none of these. */
 
 import { FILE, sentencesOf } from "./wording.js";
 

@@ -10,6 +10,8 @@ export interface ReadContext extends Pick<ToolContext, "workspace" | "signal" | 
   bare?: boolean;
 }
 
+/** Starts the footer of a file that is shown only in part. */
+export const MORE_LINES = "[… more lines";
 const LONGEST_LINE_BYTES = 2000;
 const FOOTER_ROOM = 120;
 const SNIFFED_BYTES = 8000;
@@ -66,7 +68,7 @@ async function readText(input: ReadInput, head: Uint8Array, context: ReadContext
   }
 
   const last = from + shown.length - 1;
-  if (!next.done) shown.push(`[… more lines: read on with offset=${last + 1}]`);
+  if (!next.done) shown.push(`${MORE_LINES}: read on with offset=${last + 1}]`);
   const content = shown.length > 0 ? shown.join("\n") : "(empty file)";
   if (head.length === CHUNK_BYTES) return { content };
 
