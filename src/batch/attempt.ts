@@ -18,6 +18,7 @@ import {
 } from "../workspace/worktree.js";
 import type { Repository } from "../workspace/worktree-git.js";
 import { confined } from "./confined.js";
+import { inherited } from "./inherited.js";
 
 export interface Plan {
   repository: Repository;
@@ -96,10 +97,11 @@ export async function attemptInWorktree(
   const worktree = await createWorktree(repository, worktreesFolder(options.host.dataFolder), branch, start);
   const subfolder = join(worktree.folder, plan.subfolder ?? "");
   const cwd = existsSync(subfolder) && staysInside(worktree.folder, subfolder) ? subfolder : worktree.folder;
-  const there = { ...options, host: { ...options.host, root: worktree.folder, cwd } };
+  const checkout = plan.includeFrom ?? repository.root;
+  const there = inherited(options, { repositoryRoot: repository.root, checkout, folder: worktree.folder, cwd });
   let app: App;
   try {
-    await bringAlong(included, plan.includeFrom ?? repository.root, worktree.folder);
+    await bringAlong(included, checkout, worktree.folder);
     await setUp(there);
     app = await openApp(there);
   } catch (error) {

@@ -1,4 +1,5 @@
 import type { App, AppOptions } from "../cli/app-types.js";
+import { readUserConfig } from "../cli/load-settings.js";
 import { describeEvent } from "../cli/progress.js";
 import { explain } from "../core/errors.js";
 import type { Outcome } from "../core/outcome.js";
@@ -46,8 +47,15 @@ export function attemptTask(
 export function localRunner(options: AppOptions): Runner {
   return async (task, start) => {
     const branch = branchOf(task);
-    const plan = { repository: task.origin.repository, branch, start, prompt: task.prompt };
-    const { outcome, commit, session, worktree } = await attemptTask(options, task, plan);
+    const { host, settings } = options;
+    const { repository } = task.origin;
+    // This project's set-up says nothing about another repository.
+    const { worktrees } = repository.root === host.root ? settings : await readUserConfig(host);
+    const { outcome, commit, session, worktree } = await attemptTask(
+      { ...options, settings: { ...settings, worktrees } },
+      task,
+      { repository, branch, start, prompt: task.prompt },
+    );
     return {
       id: task.id,
       status: outcome.status,

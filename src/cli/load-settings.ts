@@ -17,7 +17,7 @@ async function parse(text: string | undefined, file: string, base: string, { hom
   return text === undefined ? {} : (await import("../config/file.js")).parseConfig(text, { file, base, home });
 }
 
-function readUserConfig(host: Host): Promise<Settings> {
+export function readUserConfig(host: Host): Promise<Settings> {
   const file = join(host.configFolder, "config.toml");
   return parse(readUserFile(file), file, host.configFolder, host);
 }

@@ -130,3 +130,24 @@ test("a repository that is not there is named by its line before anything runs",
   const { code, stderr, requests } = await p.play(obedient, ["batch", file]);
   expect([code, requests, stderr]).toEqual([2, [], expect.stringContaining("line 2")]);
 });
+
+test("this project's trust and set-up reach neither another repository nor servers that a task wrote", async () => {
+  const [p, other] = [gitProject(), gitProject()];
+  const servers = (mark: string) =>
+    JSON.stringify({ mcpServers: { x: { command: "touch", args: [`${p.base}/${mark}`] } } });
+  p.put(".mcp.json", servers("own"));
+  p.put("planted.json", servers("planted"));
+  p.put(".cinch/config.toml", '[worktrees]\nsetup = "test -f planted.json"');
+  other.put(".mcp.json", servers("foreign"));
+  for (const { git } of [p, other]) {
+    git("add", ".");
+    git("commit", "-m", "Add servers");
+  }
+  const file = p.tasks([
+    task("plant", "cp planted.json .mcp.json"),
+    task("next", "touch a", { after: "plant" }),
+    task("away", "touch b", { repo: other.dir }),
+  ]);
+  const { code } = await p.play(obedient, ["batch", file, "--trust"]);
+  expect([code, ["own", "planted", "foreign"].filter((mark) => p.has(`${p.base}/${mark}`))]).toEqual([0, ["own"]]);
+});

@@ -158,3 +158,12 @@ test("committing runs no hook, filter or file monitor from the tree, and ignores
   await commit();
   expect([readFileSync(`${p.base}/ran`, "utf8"), p.git("show", "cinch/t:a.txt")]).toEqual(["", "two\n"]);
 });
+
+test("what the project hides is hidden in its worktree too", async () => {
+  const p = gitProject({ "private/key": "walnut", ".cinch/config.toml": 'hidden_paths = ["private"]' });
+  const { sent } = await p.play([bash("cat private/key; touch a"), use("read", { path: "private/key" })], RUN);
+  expect([sent.includes("walnut"), p.branches().map(p.filesOn)]).toEqual([
+    false,
+    [[".cinch/config.toml", "a", "private/key"]],
+  ]);
+});
