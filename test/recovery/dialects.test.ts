@@ -100,6 +100,7 @@ test.each([
   [`${MARKED.Mistral}[TOOL_CALLS]bash[ARGS]{"command":"ls"}`, [READ, LS]],
   [`${MARKED.Hermes}\n${MARKED.Hermes}`, [READ]],
   [`${MARKED.Hermes}\n<tool_response>made up</tool_response>\nSo it is.`, [READ]],
+  [`${MARKED.Gemma}<|tool_response>`, [READ]],
   ["<tool_call>jobs</tool_call>", [["jobs", {}]]],
   ["<function=write>\n<parameter=path> x\n<parameter=content> two words", write("two words")],
   ["<|tool_call>call:read{offset:5,path='a'}<tool_call|>", [["read", { offset: 5, path: "a" }]]],
@@ -132,13 +133,25 @@ test.each([
   );
 });
 
-test.each(["Let me check the syntax:", "Reading the example:", "I could not find it, so:"])(
-  "a call after %j runs",
-  (lead) => expectAtEverySplit(`${lead}\n${MARKED.Hermes}`, [READ], lead),
+test.each([
+  "Let me check the syntax:",
+  "Reading the example:",
+  "I could not find it, so:",
+  "Now the examples folder:",
+  "There is a syntax error:",
+  "I would like to see it first:",
+  "Let me see what it says:",
+  "That would be odd, so let me look:",
+])("a call after %j runs", (lead) => expectAtEverySplit(`${lead}\n${MARKED.Hermes}`, [READ], lead));
+
+test.each(["\n", " ", ""])("prose on both sides of a call is kept, with %j between", (gap) =>
+  expectAtEverySplit(`First.${gap}${MARKED.Hermes}${gap}Then.`, [READ], `First.${gap}${gap}Then.`),
 );
 
-test("prose on both sides of a call is kept", () =>
-  expectAtEverySplit(`First.\n${MARKED.Hermes}\nThen.`, [READ], "First.\n\nThen."));
+test.each([CALL, `\n${F}json\n${CALL}\n${F}`, '[read(path="a/b.go")]', `${F}xml\n${MARKED.Hermes}\n${F}`])(
+  "%j runs when it is announced and ends the reply",
+  (written) => expectAtEverySplit(`I'll read it.\n${written}`, [READ], "I'll read it."),
+);
 
 test.each([
   `${F}json\n{"name":"shop","version":"1.0.0"}\n${F}`,
@@ -158,6 +171,22 @@ test.each([
   "Qwen opens each call with <tool_call> and then a function tag.",
   "<tool_call> is the tag that opens one.",
   "It ends its thought with </think> and gets a <tool_response> back.",
+  `The README contains this:\n\n${MARKED.Hermes}\n\nI did not run it.`,
+  `Here is an example.\n\n${MARKED.Hermes}\n\nIt reads a file.`,
+  `Using that syntax, a model would write:\n${MARKED.Hermes}`,
+  `I'll show the format:\n${MARKED.Hermes}`,
+  `Do not send <tool_call>${CALL}</tool_call>`,
+  `In Markdown:\n\n    <tool_call>${CALL}</tool_call>\n\nSee?`,
+  `<pre>\n${MARKED.Hermes}\n</pre>`,
+  `${MARKED.Hermes}\nis how Qwen does it.`,
+  `${F}py\ns = "${F}"\n${MARKED.Hermes}\n${F}\nDone.`,
+  `${F}md\n${F}xml\n${MARKED.Hermes}\n${F}\n${F}\nDone.`,
+  `It is sent as JSON.\n${F}json\n${CALL}\n${F}`,
+  `I'll run this if you agree:\n${F}json\n${CALL}\n${F}`,
+  `Let me write one out.\n${F}json\n${CALL}\n${F}\nThat is all.`,
+  `I'll use this manifest:\n${F}json\n{"name":"read","license":"MIT"}\n${F}`,
+  'Thoughts end with "</think>", so strip that (</think>) first.',
+  "<tools>\n<tool>saw</tool>\n</tools>",
   "[a link](x.md), a < b, and ~~ticks`",
 ])("leaves %j as text", (written) => expectAtEverySplit(written, [], written));
 
@@ -175,6 +204,8 @@ test.each([
   ['<tool_call>{"name":"bash","arguments":{"command":"rm -r build/tm', "unreadable"],
   ['{"name":"bash","arguments":{"command":"rm -r build/tm', "unreadable"],
   ["<tool_call>", "unreadable"],
+  [`<tool_call>\n<name>read</name>\n<arguments>${ARGS}</arguments>\n</tool_call>`, "unreadable"],
+  ["<|channel|>commentary to=functions.apply_patch<|message|>*** Begin Patch\n*** End Patch<|call|>", "unreadable"],
   ["<tool_response>All pass</tool_response>", "invented_result"],
 ])("hides %j and marks the slip", async (written, kind) => {
   for (const chunks of splits(written))
@@ -196,6 +227,7 @@ const PARTS = [
   "{",
   '"',
   "word.",
+  "Let me look.",
   "<function=read>",
   "<parameter=path>",
   "</function>",

@@ -122,6 +122,7 @@ const NAME_KEYS = ["name", "tool_name", "tool", "function"];
 const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input", "tool_input"];
 const ENVELOPE_KEYS = [...NAME_KEYS, ...ARGUMENT_KEYS, "type", "id", "tool_call_id"];
 
+export const UNMARKED_LOOKAHEAD = 40;
 /** How a reply starts when all of it may be calls, with no marker to say so. */
 export const UNMARKED_START = new RegExp(
   `^(?:\`{3}\\w*\\s*)?(?:(?:\\[\\s*)?\\{\\s*["']?(?:${ENVELOPE_KEYS.join("|")}|tool_calls)\\b|\\[\\s*[\\w.-]+\\(|<(?:tool_call>|function=))`,

@@ -1,5 +1,5 @@
-import { UNMARKED_START } from "./dialects.js";
-import { scanProse, startOfText, textBefore } from "./prose.js";
+import { UNMARKED_LOOKAHEAD, UNMARKED_START } from "./dialects.js";
+import { REAL_THOUGHT_END, scanProse, startOfText, textBefore } from "./prose.js";
 import { type Findings, findCalls, findUnmarkedCalls, type KnownTools } from "./written-calls.js";
 
 /** `void` takes back the text so far, which turned out to be reasoning. */
@@ -24,7 +24,6 @@ const THOUGHTS: [start: string, end: string][] = [
 ];
 const PREAMBLES = ["<|channel|>final<|message|>", "<|start|>assistant<|channel|>final<|message|>"];
 const STARTS = [...THOUGHTS.map(([start]) => start), ...PREAMBLES];
-const UNMARKED_LOOKAHEAD = 40;
 
 /**
  * Lets prose through as it arrives. From the first real call on it holds everything, to be read once at the end,
@@ -114,7 +113,7 @@ export function createSieve(tools: KnownTools): Sieve {
     finish() {
       drain(true);
       const holdsDraft = state === "held" && !thoughtEnd && pending.includes("</think>");
-      if (holdsDraft && /(?<! )<\/think>/.test(findCalls(pending, { ...place }, tools).prose)) {
+      if (holdsDraft && REAL_THOUGHT_END.test(findCalls(pending, { ...place }, tools).prose)) {
         rereadAsThought();
         pieces = [...pieces, ...drain(true)];
       }

@@ -1,4 +1,5 @@
 import { readCalls, startsWithMarker, type WrittenCall } from "./dialects.js";
+import { introducesExample } from "./lead-in.js";
 import { matchAt } from "./literal.js";
 import { lineBefore, type Place, scanProse, textBefore } from "./prose.js";
 
@@ -19,15 +20,8 @@ export interface Findings {
 
 /** Each failed reading may run to the end of the text, so their number is bounded. */
 const MAX_MISREADINGS = 16;
-const LAST_CLAUSE = /(?:e\.g\.|[^.!?\n])*\s*$/;
-const EXAMPLE_WORDS =
-  /\b(?:examples?|e\.g|for instance|syntax|format|looks? like|like (?:this|so)|such as|would|could(?! not)|won't|will not|never)\b/i;
-const INTENT_WORDS = /\b(?:let me|let's|I'll|I will(?! not)|I need|I'm going)\b|^\s*\w+ing\b/i;
-
-function introducesExample(before: string): boolean {
-  const clause = LAST_CLAUSE.exec(before)?.[0] ?? "";
-  return EXAMPLE_WORDS.test(clause) && !INTENT_WORDS.test(clause);
-}
+const INDENTED_CODE = /^(?: {4}|\t)\s*$/;
+const REST_OF_QUOTATION = /\s*(?:<\/(?:code|pre|blockquote)>|(?:is|was|would|means) )/y;
 
 const isAtEnd = (text: string, at: number): boolean => matchAt(/\s*$/y, text, at) !== undefined;
 
@@ -39,16 +33,22 @@ export function findCalls(text: string, place: Place, tools: KnownTools): Findin
   for (let misreadings = 0; misreadings < MAX_MISREADINGS; ) {
     const { at, found } = scanProse(text, from, place, true);
     if (!found) break;
+    const last = found === "unmarked call" ? findUnmarkedCalls(text.slice(at).trimStart(), tools) : undefined;
+    if (last) {
+      return { ...last, prose: findings.prose + text.slice(kept, at), calls: findings.calls.concat(last.calls) };
+    }
     const parsed = found === "call" ? readCalls(text, at, tools.names) : undefined;
-    const startsLine = (at === kept && kept > 0) || !lineBefore(place, text, at).trim();
-    const isExample = introducesExample(textBefore(place, text, at));
+    const line = at === kept && kept > 0 ? "" : lineBefore(place, text, at);
+    const startsSentence = !line.trim() || /[.!:] ?$/.test(line);
+    const goesOn = parsed !== undefined && matchAt(/\s*[^\s<[]/y, text, parsed.end) !== undefined;
+    const isExample = introducesExample(textBefore(place, text, at), goesOn) || (goesOn && INDENTED_CODE.test(line));
     from = parsed?.end ?? at + 1;
-    if (parsed && !isExample && standsApart(text, parsed.end, startsLine)) {
+    if (parsed && !isExample && standsApart(text, parsed.end, startsSentence && !/: ?$/.test(line))) {
       findings.prose += text.slice(kept, at);
       for (const call of parsed.value) findings.calls.push(call);
       if (isAtEnd(text, parsed.end)) findings.trailing = parsed.value;
       kept = parsed.end;
-    } else if (!parsed && found !== "thought end" && !isExample && (startsLine || endsSentence(place, text, at))) {
+    } else if (!parsed && (found === "call" || found === "result") && !isExample && startsSentence) {
       const fault = found === "result" ? "invented_result" : "unreadable";
       return { ...findings, prose: findings.prose + text.slice(kept, at), fault };
     } else if (!parsed) misreadings++;
@@ -56,13 +56,10 @@ export function findCalls(text: string, place: Place, tools: KnownTools): Findin
   return { ...findings, prose: findings.prose + text.slice(kept) };
 }
 
-function endsSentence(place: Place, text: string, at: number): boolean {
-  return /[.!:] ?$/.test(lineBefore(place, text, at));
-}
-
 /** A call in the middle of a sentence is being talked about. */
-function standsApart(text: string, end: number, startsLine: boolean): boolean {
-  return matchAt(startsLine ? /[ \t\r]*(?:[\n<[]|$)|[A-Z]/y : /\s*(?:<|$)/y, text, end) !== undefined;
+function standsApart(text: string, end: number, startsSentence: boolean): boolean {
+  const next = startsSentence ? /[ \t\r]*(?:[\n<[A-Z]|$)/y : /\s*(?:<|$)/y;
+  return matchAt(next, text, end) !== undefined && !matchAt(REST_OF_QUOTATION, text, end);
 }
 
 /** The calls of a reply that holds nothing else, bare or in one fence. With no marker, the name has to be a tool's. */
