@@ -11,6 +11,8 @@ import {
   commitWork,
   createWorktree,
   deleteBranch,
+  filesLeftOut,
+  keepWorktree,
   removeWorktree,
   unlockWorktree,
   type Worktree,
@@ -37,6 +39,8 @@ export interface Attempt {
   commit: string;
   /** Absent if it held no work, and so was removed. */
   worktree?: Worktree;
+  /** Set if the commit lacks some of the work. It says which, and where that is. */
+  warning?: string;
 }
 
 const SETUP_MINUTES = 30;
@@ -115,6 +119,17 @@ export async function attemptInWorktree(
   const commit = await commitWork(worktree, start, commitMessage(plan.prompt, outcome.status), included);
   // A session that waits for an answer keeps its lock, so that its folder is still there when the answer comes.
   if (outcome.status === "suspended") return { outcome, session, commit, worktree };
+  const leftOut = await filesLeftOut(
+    worktree,
+    commit,
+    outcome.changed.map((path) => resolve(cwd, path)),
+  );
+  if (leftOut.length > 0) {
+    await keepWorktree(worktree, "holds work that is not on its branch");
+    const warning = `Not committed, being ignored or in a submodule: ${oneLine(leftOut.join(", "), 200)}. Kept in ${worktree.folder}`;
+    options.host.notify(warning);
+    return { outcome, session, commit, worktree, warning };
+  }
   await (commit === start ? removeWorktree(worktree) : unlockWorktree(worktree));
   return { outcome, session, commit, worktree: commit === start ? undefined : worktree };
 }

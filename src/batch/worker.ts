@@ -75,21 +75,23 @@ async function fulfil(
   // A task that is taken over may find its first attempt's branch in the same clone.
   const branch = `cinch/${id}-${randomBytes(3).toString("hex")}`;
   const verify = order.verify ?? (settings.alwaysVerify ? settings.verify : undefined);
-  const { outcome, commit, session, worktree } = await attemptTask(
+  const { outcome, commit, session, worktree, warning } = await attemptTask(
     options,
     { id, verify, budget: withinLimits(order.budget, settings) },
     { repository, branch, start, prompt, includeFrom: host.root },
   );
   if (isModelLost(outcome)) stop(outcome.error);
   const patch = encodePatch(await patchBetween(repository, start, commit));
-  if (worktree) await removeWorktree(worktree);
-  await deleteBranch(repository, branch);
+  if (!warning) {
+    if (worktree) await removeWorktree(worktree);
+    await deleteBranch(repository, branch);
+  }
   if (outcome.status === "cancelled" || isModelLost(outcome)) return undefined;
   host.notify(`${id}: ${outcome.status}`);
   return {
     version: QUEUE_VERSION,
     status: outcome.status,
-    text: textOf(outcome),
+    text: warning ? `${warning} on ${hostname()}\n${textOf(outcome)}` : textOf(outcome),
     patch,
     worker: `${hostname()}:${process.pid}`,
     session: { id: session, entries: storeOf(host).read(session) as Delivery["session"]["entries"] },

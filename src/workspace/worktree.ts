@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync } from "node:fs";
-import { copyFile, rm } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { copyFile, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { CinchError, systemCode } from "../core/errors.js";
+import { entryAt, isWithin } from "./paths.js";
 import { type GitOptions, gitInTurn, outputOf, type Repository } from "./worktree-git.js";
 
 export interface Worktree {
@@ -136,6 +137,25 @@ export async function commitTree(
   return repository.git(["commit-tree", tree, "-p", parent], { input: `${message.replaceAll("\0", "")}\n` });
 }
 
+/** Those of the files that are in the worktree but not in the commit, being ignored or inside a submodule. */
+export async function filesLeftOut(
+  { repository, folder }: Worktree,
+  commit: string,
+  files: string[],
+): Promise<string[]> {
+  const present = files.filter((file) => isWithin(folder, file) && entryAt(file)?.isFile());
+  if (present.length === 0) return [];
+  const committed = new Set(
+    (await repository.git(["ls-tree", "-r", "-z", "--name-only", "--full-tree", commit])).split("\0"),
+  );
+  return present.map((file) => relative(folder, file).replaceAll(sep, "/")).filter((path) => !committed.has(path));
+}
+
+/** Locks it until the user removes it. */
+export function keepWorktree(worktree: Worktree, reason: string): Promise<void> {
+  return writeFile(join(adminFolder(worktree), "locked"), reason);
+}
+
 export function unlockWorktree(worktree: Worktree): Promise<void> {
   return rm(join(adminFolder(worktree), "locked"), { force: true });
 }
@@ -165,8 +185,11 @@ async function listWorktrees(repository: Repository): Promise<Listed[]> {
   });
 }
 
-function isInUse({ lock }: Listed): boolean {
-  const owner = Number(lock?.match(/^cinch (\d+)$/)?.[1]);
+/** The process that locked it to work there, if one did. */
+const ownerOf = ({ lock }: Listed): number => Number(lock?.match(/^cinch (\d+)$/)?.[1]);
+
+function isInUse(worktree: Listed): boolean {
+  const owner = ownerOf(worktree);
   if (!owner || owner === process.pid) return false;
   try {
     return process.kill(owner, 0);
@@ -197,7 +220,7 @@ export async function setBranchAside(
   let number = 1;
   while (await repository.commitOf(`refs/heads/${branch}+${number}`)) number++;
   await gitInTurn(repository, ["branch", "-m", branch, `${branch}+${number}`]);
-  if (worktree) await unlockWorktree(worktree);
+  if (worktree && ownerOf(worktree)) await unlockWorktree(worktree);
   return `${branch}+${number}`;
 }
 

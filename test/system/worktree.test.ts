@@ -167,3 +167,16 @@ test("what the project hides is hidden in its worktree too", async () => {
     [[".cinch/config.toml", "a", "private/key"]],
   ]);
 });
+
+test.each([
+  ["an ignored file", "notes/plan.md", use("write", { path: "notes/plan.md", content: "walnut\n" })],
+  ["a submodule", "module/new.txt", bash("echo walnut > module/new.txt")],
+])("keeps work that git does not commit: %s", async (_, path, step) => {
+  const p = gitProject({ ".gitignore": "notes/\n" });
+  p.git("update-index", "--add", "--cacheinfo", `160000,${p.git("rev-parse", "HEAD").trim()},module`);
+  p.git("commit", "-qm", "Add a submodule");
+  const { stderr } = await p.play([step], RUN);
+  await p.play([], RUN);
+  expect(p.worktrees().map((folder) => p.text(`${folder}/${path}`))).toEqual(["walnut\n"]);
+  expect(stderr).toContain(`Not committed, being ignored or in a submodule: ${path}.`);
+});
