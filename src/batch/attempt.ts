@@ -1,6 +1,6 @@
 import { constants, existsSync, realpathSync } from "node:fs";
 import { cp } from "node:fs/promises";
-import { join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { openApp } from "../cli/app.js";
 import type { App, AppOptions } from "../cli/app-types.js";
 import { CinchError } from "../core/errors.js";
@@ -56,12 +56,20 @@ function staysInside(folder: string, path: string): boolean {
   return isWithin(folder, realPath(path));
 }
 
+/** Fills in the folders that the commit has, such as a submodule's, and replaces nothing. */
+function isWanted(from: string, to: string): boolean {
+  const [source, target] = [entryAt(from), entryAt(to)];
+  // A submodule's `.git` file points at a place that the copy lacks.
+  if (basename(from) === ".git" && source?.isFile()) return false;
+  return !target || (target.isDirectory() && source?.isDirectory() === true);
+}
+
 /** Copies, where links would let the agent's commands fail on a read-only cache, or change the user's own. */
 async function bringAlong(paths: string[], checkout: string, folder: string): Promise<void> {
   for (const path of paths) {
     const [from, to] = [join(checkout, path), join(folder, path)];
-    if (!existsSync(from) || entryAt(to) || !staysInside(folder, to)) continue;
-    const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true };
+    if (!existsSync(from) || !staysInside(folder, to)) continue;
+    const options = { recursive: true, verbatimSymlinks: true, preserveTimestamps: true, filter: isWanted };
     await cp(realpathSync(from), to, { ...options, mode: constants.COPYFILE_FICLONE });
   }
 }

@@ -180,3 +180,16 @@ test.each([
   expect(p.worktrees().map((folder) => p.text(`${folder}/${path}`))).toEqual(["walnut\n"]);
   expect(stderr).toContain(`Not committed, being ignored or in a submodule: ${path}.`);
 });
+
+test("brings paths into a folder that the commit has, and replaces none of its files", async () => {
+  const p = gitProject({ ".gitignore": "data/*.db\n", "data/README": "committed\n" });
+  p.git("update-index", "--add", "--cacheinfo", `160000,${p.git("rev-parse", "HEAD").trim()},module`);
+  p.git("commit", "-qm", "Add a submodule");
+  p.put("data/README", "uncommitted\n");
+  p.put("data/a.db", "rows\n");
+  p.put("module/lib.txt", "library\n");
+  p.put("module/.git", "gitdir: ../.git/modules/module\n");
+  p.put(`${p.state}/config.toml`, '[worktrees]\ninclude = ["data", "module"]');
+  await p.play([bash("git status && cat data/README data/a.db module/lib.txt > out")], RUN);
+  expect(p.branches().map((branch) => p.git("show", `${branch}:out`))).toEqual(["committed\nrows\nlibrary\n"]);
+});
