@@ -40,6 +40,11 @@ async function headOf(repository: Repository): Promise<string> {
 export async function openCheckout(folder: string, host: Host, except?: string): Promise<Origin> {
   const repository = await openRepository(folder, host.env);
   const head = await headOf(repository);
+  if (await repository.commitOf("refs/heads/cinch")) {
+    throw new CinchError("usage", `${repository.root} has a branch named cinch, so git cannot make any under cinch/.`, {
+      fix: "Rename it: git branch -m cinch NEW-NAME",
+    });
+  }
   const args = ["--no-optional-locks", "status", "--porcelain", "-z", "--ignore-submodules=dirty"];
   const { output } = await repository.attempt(args, { env: { GIT_DIR: undefined, GIT_COMMON_DIR: undefined } });
   const exempt = except && relative(repository.root, except);

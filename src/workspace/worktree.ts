@@ -61,10 +61,16 @@ export async function createWorktree(
   const worktree = { repository, branch, folder: join(home, `${basename(branch)}-${randomBytes(3).toString("hex")}`) };
   await createBranch(repository, branch, start);
   const lock = ["--lock", "--reason", `cinch ${process.pid}`];
-  await gitInTurn(repository, ["worktree", "add", "--no-checkout", ...lock, "--", worktree.folder, branch]);
-  await repository.git(["read-tree", "--reset", "-u", start], inside(worktree));
-  await publishIndex(worktree);
-  return worktree;
+  try {
+    await gitInTurn(repository, ["worktree", "add", "--no-checkout", ...lock, "--", worktree.folder, branch]);
+    await repository.git(["read-tree", "--reset", "-u", start], inside(worktree));
+    await publishIndex(worktree);
+    return worktree;
+  } catch (error) {
+    await removeWorktree(worktree);
+    await deleteBranch(repository, branch);
+    throw error;
+  }
 }
 
 /** Paths are carried as Latin-1, which keeps every byte of a name. */

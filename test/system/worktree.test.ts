@@ -193,3 +193,12 @@ test("brings paths into a folder that the commit has, and replaces none of its f
   await p.play([bash("git status && cat data/README data/a.db module/lib.txt > out")], RUN);
   expect(p.branches().map((branch) => p.git("show", `${branch}:out`))).toEqual(["committed\nrows\nlibrary\n"]);
 });
+
+test("a checkout that fails leaves nothing, and a branch in the way is named", async () => {
+  const p = gitProject({ ".gitattributes": "big filter=lfs\n", big: "x" });
+  for (const [key, value] of Object.entries({ clean: "cat", smudge: "false", required: "true" }))
+    p.git("config", `filter.lfs.${key}`, value);
+  expect([(await p.play([], RUN)).code, p.branches(), p.worktrees()]).toEqual([1, [], []]);
+  p.git("branch", "cinch");
+  expect(await p.play([], RUN)).toMatchObject({ code: 2, stderr: expect.stringContaining("git branch -m cinch") });
+});
