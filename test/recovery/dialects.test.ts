@@ -29,6 +29,12 @@ const MARKED = {
   "Hermes, fenced": `<tool_call>\n${F}json\n${CALL}\n${F}\n</tool_call>`,
   "Hermes, Python's quotes": `<tool_call>${CALL.replaceAll('"', "'")}</tool_call>`,
   "Hermes, arguments as a string": `<tool_call>${JSON.stringify({ name: "read", arguments: ARGS })}</tool_call>`,
+  "Hermes, arguments beside the name": '<tool_call>{"name":"read","path":"a/b.go"}</tool_call>',
+  "Hermes, a stray key and token": `<tool_call>{"index":0,"name":"read","params":${ARGS}}</tool_call><|endoftext|>`,
+  "Qwen XML, CRLF": xml("read", { path: "a/b.go" }).replaceAll("\n", "\r\n"),
+  "Qwen XML, attributes": '<function name="read">\n<parameter name="path">a/b.go</parameter>\n</function>',
+  "DeepSeek, ASCII bars": `<|tool▁calls▁begin|><|tool▁call▁begin|>read<|tool▁sep|>${ARGS}<|tool▁call▁end|><|end▁of▁sentence|>`,
+  "Gemma, round brackets": '<|tool_call>call:read(path="a/b.go")<tool_call|>',
   "Qwen XML": xml("read", { path: "a/b.go" }),
   "Qwen XML, no opening tag": xml("read", { path: "a/b.go" }).slice(12),
   "Qwen XML, unclosed parameter": "<function=read>\n<parameter=path>\na/b.go\n</function>",
@@ -101,6 +107,11 @@ test.each([
   [`${MARKED.Hermes}\n${MARKED.Hermes}`, [READ]],
   [`${MARKED.Hermes}\n<tool_response>made up</tool_response>\nSo it is.`, [READ]],
   [`${MARKED.Gemma}<|tool_response>`, [READ]],
+  ['<tool_call>{"name":"jobs"}</tool_call>', [["jobs", {}]]],
+  [
+    "<tool_call>write<arg_key>path</arg_key><arg_value>x</arg_value>content</arg_key><arg_value>y</arg_value></tool_call>",
+    write("y"),
+  ],
   ["<tool_call>jobs</tool_call>", [["jobs", {}]]],
   ["<function=write>\n<parameter=path> x\n<parameter=content> two words", write("two words")],
   ["<|tool_call>call:read{offset:5,path='a'}<tool_call|>", [["read", { offset: 5, path: "a" }]]],
@@ -143,6 +154,13 @@ test.each([
   "Let me see what it says:",
   "That would be odd, so let me look:",
 ])("a call after %j runs", (lead) => expectAtEverySplit(`${lead}\n${MARKED.Hermes}`, [READ], lead));
+
+test("a remark between two calls makes neither an example", () =>
+  expectAtEverySplit(
+    `It could be this.\n${MARKED.Hermes}\nOr not.\n${xml("bash", { command: "ls" })}`,
+    [READ, LS],
+    "It could be this.\n\nOr not.",
+  ));
 
 test.each(["\n", " ", ""])("prose on both sides of a call is kept, with %j between", (gap) =>
   expectAtEverySplit(`First.${gap}${MARKED.Hermes}${gap}Then.`, [READ], `First.${gap}${gap}Then.`),
@@ -195,6 +213,10 @@ test.each([
   ["Perhaps the sign.</think>It is 4.", [], "It is 4."],
   [`Perhaps\n${MARKED.Hermes}\nNo need.\n</think>\nIt is 4.`, [], "It is 4."],
   [`<think>${MARKED.Hermes} No need.</think>It is 4.`, [], "It is 4."],
+  [`<|start|>assistant<|channel|>analysis<|message|>Hm.<|end|>${MARKED.Harmony}`, [READ], ""],
+  [`<|channel|>commentary<|message|>Looking.<|end|><|start|>assistant${MARKED.Harmony}`, [READ], "Looking."],
+  ["<|channel|>final<|message|>It is 4.<|return|>", [], "It is 4."],
+  ["<|START_THINKING|>Hm.<|END_THINKING|><|START_RESPONSE|>It is 4.<|END_RESPONSE|>", [], "It is 4."],
   [`<think>Look first.\n${MARKED.Hermes}`, [READ], ""],
   [`<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant${MARKED.Harmony}`, [READ], ""],
   ["<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>It is 4.", [], "It is 4."],

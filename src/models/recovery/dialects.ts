@@ -7,8 +7,13 @@ export interface WrittenCall {
   arguments: JsonObject;
 }
 
-type Groups = Partial<Record<"name" | "key", string>>;
-type Body = (text: string, at: number, groups: Groups, names: readonly string[]) => Parsed<WrittenCall[]> | undefined;
+interface Head {
+  name?: string;
+  /** A token before it says that this is a call. */
+  isMarked: boolean;
+}
+
+type Body = (text: string, at: number, head: Head, names: readonly string[]) => Parsed<WrittenCall[]> | undefined;
 
 interface Dialect {
   /** What a call starts with, once the tokens that wrap it are skipped. */
@@ -19,6 +24,9 @@ interface Dialect {
 const NAME = "(?<name>[A-Za-z_][\\w.-]{0,79})";
 const KEY = "(?<key>[\\w.-]{1,64})";
 const DSML = "(?:[|｜‖]{1,2}DSML[|｜‖]{1,2} ?)";
+const FUNCTION = "<function(?:=| name=)";
+const PARAMETER = "<parameter(?:=| name=)";
+const SEPARATOR = "<[|｜]tool▁sep[|｜]>";
 const DSML_STARTS = ["|", "||", "｜", "｜｜", "‖", "‖‖"].map((bars) => `<${bars}DSML`);
 
 const WRAPPERS = [
@@ -37,25 +45,32 @@ const WRAPPERS = [
   "<|tool_call_begin|>",
   "<|tool_calls_section_begin|>",
   "<|START_ACTION|>",
-  "<｜tool▁calls▁begin｜>",
-  "<｜tool▁call▁begin｜>",
+  ...["|", "｜"].flatMap((bar) => [`<${bar}tool▁calls▁begin${bar}>`, `<${bar}tool▁call▁begin${bar}>`]),
   "[TOOL_CALLS]",
 ];
 
 /** Everything that a call can start with in the middle of a text. */
-export const CALL_MARKERS = [...WRAPPERS, ...DSML_STARTS, "<function=", "<invoke name=", "<|channel|>", "<|start|>"];
+export const CALL_MARKERS = [
+  ...WRAPPERS,
+  ...DSML_STARTS,
+  "<function=",
+  "<function name=",
+  "<invoke name=",
+  "<|channel|>",
+  "<|start|>",
+];
 
 const sticky = (source: string): RegExp => new RegExp(source, "y");
 const ANY_WRAPPER = WRAPPERS.map((wrapper) => wrapper.replace(/[|[\]]/g, "\\$&")).join("|");
 const OPENING = sticky(`(?:\\s*(?:${ANY_WRAPPER}|<${DSML}(?:tool|function)_calls>)){0,4}\\s*`);
-const CLOSER = `</${DSML}?[\\w:]*(?:calls?|function|invoke|tools)>|<[|｜][\\w▁]*(?:end|call|_id|END_ACTION)[|｜]>|<tool_call\\|>|<end_function_call>|</s>`;
+const CLOSER = `</${DSML}?[\\w:]*(?:calls?|function|invoke|tools)>|<[|｜][\\w▁]*(?:end|call|_id|END_ACTION|endoftext|sentence)[|｜]>|<tool_call\\|>|<end_function_call>|</s>`;
 /** A fence counts as a closer only where it cannot be the start of a block of code. */
 const CLOSING = sticky(`(?:\\s*(?:${CLOSER}|[\\]},;]|\`\`\`(?=\\s*(?:<|$)))){0,12}`);
 
 const qwenTags = taggedReader({
-  call: "<function=[\\w.-]{1,80}>(?=\\s*(?:<parameter=|\\{))",
+  call: `${FUNCTION}"?[\\w.-]{1,80}"?>(?=\\s*(?:${PARAMETER}|\\{))`,
   callEnd: "</function>",
-  parameter: `<parameter=${KEY}>`,
+  parameter: `${PARAMETER}"?${KEY}"?>`,
   parameterEnd: "</parameter>",
   padded: true,
 });
@@ -68,7 +83,7 @@ const invokeTags = taggedReader({
 const glmTags = taggedReader({
   call: "<tool_call>(?=\\s*[\\w{])",
   callEnd: "</tool_call>",
-  parameter: `<arg_key>${KEY}</arg_key>(?:\\s*<arg_value>)?`,
+  parameter: `(?:<arg_key>)?${KEY}</arg_key>(?:\\s*<arg_value>)?`,
   parameterEnd: "</arg_value>",
 });
 
@@ -81,31 +96,31 @@ function named(read: (text: string, at: number) => Parsed<Json> | undefined): Bo
 
 /** With its first `<arg_key>` missing, the name and the key run together. */
 function runTogether(read: TaggedReader): Body {
-  return (text, at, { name: both = "" }, names) => {
+  return (text, at, { name: both = "", isMarked }, names) => {
     const [name] = names.filter((known) => both.startsWith(known)).sort((a, b) => b.length - a.length);
-    return name ? named(() => read(text, at, both.slice(name.length)))(text, at, { name }, names) : undefined;
+    return name ? named(() => read(text, at, both.slice(name.length)))(text, at, { name, isMarked }, names) : undefined;
   };
 }
 
-const envelopes: Body = (text, at) => {
+const envelopes: Body = (text, at, { isMarked }) => {
   const parsed = readLiteral(text, at);
-  const value = parsed && callsIn(parsed.value);
+  const value = parsed && callsIn(parsed.value, isMarked);
   return parsed && value && { value, end: parsed.end };
 };
 
 const DIALECTS: Record<string, Dialect> = {
-  "Qwen XML": { head: sticky(`<function=${NAME}>(?=\\s*(?:<parameter=|</function>))`), body: named(qwenTags) },
+  "Qwen XML": { head: sticky(`${FUNCTION}"?${NAME}"?>(?=\\s*(?:${PARAMETER}|</function>))`), body: named(qwenTags) },
   "Llama function tag": { head: sticky(`<function=${NAME}>?\\s*(?=\\{)`), body: named(readLiteral) },
   "DeepSeek DSML, MiniMax": { head: sticky(`<${DSML}?invoke name="${NAME}">(?=\\s*<)`), body: named(invokeTags) },
   Harmony: {
     head: sticky(`(?:<\\|start\\|>assistant ?)?(?:<\\|channel\\|>\\w+ ?)?to=${NAME}[^{\\n]{0,80}(?=\\s*\\{)`),
     body: named(readLiteral),
   },
-  "DeepSeek V3, Cogito": { head: sticky(`function<｜tool▁sep｜>${NAME}\\s*\`\`\`(?:json)?`), body: named(readLiteral) },
-  "DeepSeek V3.1": { head: sticky(`${NAME}<｜tool▁sep｜>`), body: named(readLiteral) },
+  "DeepSeek V3, Cogito": { head: sticky(`function${SEPARATOR}${NAME}\\s*\`\`\`(?:json)?`), body: named(readLiteral) },
+  "DeepSeek V3.1": { head: sticky(`${NAME}${SEPARATOR}`), body: named(readLiteral) },
   Kimi: { head: sticky(`${NAME}:\\d+\\s*<\\|tool_call_argument_begin\\|>`), body: named(readLiteral) },
-  Gemma: { head: sticky(`call:${NAME}(?=\\{)`), body: named(readLiteral) },
-  Mistral: { head: sticky(`${NAME}(?:\\[CALL_ID\\]\\w+)?(?:\\[ARGS\\])?\\s*(?=\\{)`), body: named(readLiteral) },
+  Gemma: { head: sticky(`call:${NAME}(?=[{(])`), body: named(readLiteral) },
+  Mistral: { head: sticky(`${NAME}(?:\\[CALL_ID\\]\\w+)?(?: ?\\[ARGS\\])?\\s*(?=\\{)`), body: named(readLiteral) },
   GLM: { head: sticky(`${NAME}(?=\\s*(?:<arg_key>|</tool_call>))`), body: named(glmTags) },
   "GLM, first tag missing": { head: sticky(`${NAME}</arg_key>(?:\\s*<arg_value>)?`), body: runTogether(glmTags) },
   "Llama 3.2, LFM2, OLMo": {
@@ -119,7 +134,7 @@ const DIALECTS: Record<string, Dialect> = {
 };
 
 const NAME_KEYS = ["name", "tool_name", "tool", "function"];
-const ARGUMENT_KEYS = ["arguments", "parameters", "args", "input", "tool_input"];
+const ARGUMENT_KEYS = ["arguments", "parameters", "params", "args", "input", "tool_input"];
 const ENVELOPE_KEYS = [...NAME_KEYS, ...ARGUMENT_KEYS, "type", "id", "tool_call_id"];
 
 export const UNMARKED_LOOKAHEAD = 40;
@@ -128,27 +143,32 @@ export const UNMARKED_START = new RegExp(
   `^(?:\`{3}\\w*\\s*)?(?:(?:\\[\\s*)?\\{\\s*["']?(?:${ENVELOPE_KEYS.join("|")}|tool_calls)\\b|\\[\\s*[\\w.-]+\\(|<(?:tool_call>|function=))`,
 );
 
-/** The calls that a JSON value spells out. Any other key makes it data: a manifest, say, or a tool's definition. */
-export function callsIn(value: Json): WrittenCall[] | undefined {
+/** The calls that a JSON value spells out. With no marker, any other key makes it data: a manifest, say. */
+export function callsIn(value: Json, isMarked = false): WrittenCall[] | undefined {
   if (Array.isArray(value)) {
-    const each = value.map(callsIn);
+    const each = value.map((item) => callsIn(item, isMarked));
     return each.length > 0 && each.every((calls) => calls !== undefined) ? each.flat() : undefined;
   }
   if (!isJsonObject(value)) return undefined;
   const inner = isJsonObject(value.function) ? value.function : value.tool_calls;
-  if (inner) return callsIn(inner);
+  if (inner) return callsIn(inner, isMarked);
   const [name] = NAME_KEYS.flatMap((key) => value[key] ?? []);
   const given = ARGUMENT_KEYS.map((key) => value[key]).find((found) => found !== undefined);
-  const input = typeof given === "string" ? parseLiteral(given) : given;
-  const isEnvelope = Object.keys(value).every((key) => ENVELOPE_KEYS.includes(key));
-  return typeof name === "string" && isEnvelope && isJsonObject(input) ? [{ name, arguments: input }] : undefined;
+  const others = Object.entries(value).filter(([key]) => !ENVELOPE_KEYS.includes(key));
+  // Under a marker the arguments may stand beside the name, or be left out. A tool's definition is still no call.
+  const isCall = isMarked ? !(value.description && value.parameters) : others.length === 0;
+  const written = given ?? (isMarked ? Object.fromEntries(others) : undefined);
+  const input = typeof written === "string" ? parseLiteral(written) : written;
+  return typeof name === "string" && isCall && isJsonObject(input) ? [{ name, arguments: input }] : undefined;
 }
 
-function headAt(text: string, start: number): { body: Body; at: number; groups: Groups } | undefined {
-  const at = start + (matchAt(OPENING, text, start)?.[0].length ?? 0);
+function headAt(text: string, start: number): { body: Body; at: number; head: Head } | undefined {
+  const opening = matchAt(OPENING, text, start)?.[0] ?? "";
+  const at = start + opening.length;
+  const isMarked = opening.trim() !== "";
   for (const { head, body } of Object.values(DIALECTS)) {
     const match = matchAt(head, text, at);
-    if (match) return { body, at: at + match[0].length, groups: match.groups ?? {} };
+    if (match) return { body, at: at + match[0].length, head: { name: match.groups?.name, isMarked } };
   }
   return undefined;
 }
@@ -166,8 +186,8 @@ export function startsWithMarker(text: string, at: number): boolean {
 export function readCalls(text: string, start: number, names: readonly string[]): Parsed<WrittenCall[]> | undefined {
   const calls: WrittenCall[] = [];
   let end = start;
-  for (let head = headAt(text, end); head; head = headAt(text, end)) {
-    const parsed = head.body(text, head.at, head.groups, names);
+  for (let found = headAt(text, end); found; found = headAt(text, end)) {
+    const parsed = found.body(text, found.at, found.head, names);
     if (!parsed) break;
     for (const call of parsed.value) calls.push(call);
     const closing = matchAt(CLOSING, text, parsed.end)?.[0] ?? "";

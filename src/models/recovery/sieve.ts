@@ -12,7 +12,10 @@ export interface Sieve {
   finish(): Findings & { pieces: Piece[]; thought: string };
 }
 
-type State = "start" | "thought" | "prose" | "held" | "unmarked";
+type State = "start" | "thought" | "message" | "prose" | "held" | "unmarked";
+
+const channel = (name: string): string[] =>
+  ["", "<|start|>assistant"].map((role) => `${role}<|channel|>${name}<|message|>`);
 
 const THOUGHTS: [start: string, end: string][] = [
   ["<think>", "</think>"],
@@ -20,10 +23,13 @@ const THOUGHTS: [start: string, end: string][] = [
   ["[THINK]", "[/THINK]"],
   ["<|channel>thought", "<channel|>"],
   ["<|START_THINKING|>", "<|END_THINKING|>"],
-  ["<|channel|>analysis<|message|>", "<|end|>"],
+  ...channel("analysis").map((start): [string, string] => [start, "<|end|>"]),
 ];
-const PREAMBLES = ["<|channel|>final<|message|>", "<|start|>assistant<|channel|>final<|message|>"];
-const STARTS = [...THOUGHTS.map(([start]) => start), ...PREAMBLES];
+/** Tokens around words that are meant for the user. */
+const MESSAGE_STARTS = [...channel("final"), ...channel("commentary"), "<|START_RESPONSE|>"];
+const MESSAGE_END = /<\|(?:end|return|END_RESPONSE)\|>/;
+const LONGEST_MESSAGE_END = "<|END_RESPONSE|>".length;
+const STARTS = [...THOUGHTS.map(([start]) => start), ...MESSAGE_STARTS];
 
 /**
  * Lets prose through as it arrives. From the first real call on it holds everything, to be read once at the end,
@@ -66,7 +72,7 @@ export function createSieve(tools: KnownTools): Sieve {
       if (start) {
         pending = head.slice(start.length);
         thoughtEnd = THOUGHTS.find(([candidate]) => candidate === start)?.[1] ?? "";
-        if (thoughtEnd) state = "thought";
+        state = thoughtEnd ? "thought" : "message";
         return true;
       }
       const mayBeUnmarked = /^(?:[[{]|`{1,2}$|```)/.test(head) && head.length < UNMARKED_LOOKAHEAD;
@@ -83,6 +89,15 @@ export function createSieve(tools: KnownTools): Sieve {
         state = "start";
       }
       return end >= 0;
+    },
+    message(isWhole) {
+      const end = MESSAGE_END.exec(pending);
+      if (!end) release("text", isWhole ? pending.length : Math.max(0, pending.length - LONGEST_MESSAGE_END));
+      else {
+        release("text", end.index, end[0].length);
+        state = "start";
+      }
+      return end !== null;
     },
     prose(isWhole) {
       let stop = scanProse(pending, 0, place, isWhole);

@@ -49,7 +49,8 @@ export function taggedReader({ call, callEnd, parameter, parameterEnd, padded }:
     return { value: unclosed(rest), end: text.length };
   }
 
-  const unpad = (value: string): string => (padded ? value.replace(/^\r?\n|\n$/g, "") : value);
+  const unpad = (value: string): string =>
+    padded ? value.replace(value.startsWith("\r\n") ? /^\r\n|\r?\n$/g : /^\n|\n$/g, "") : value;
   const unclosed = (value: string): string => (/^\r?\n/.test(value) ? unpad(value) : value.trim());
 
   return (text, start, firstKey) => {

@@ -28,6 +28,7 @@ const isAtEnd = (text: string, at: number): boolean => matchAt(/\s*$/y, text, at
 /** Takes the calls out of a finished text, leaving those that it only quotes. */
 export function findCalls(text: string, place: Place, tools: KnownTools): Findings {
   const findings: Findings = { prose: "", calls: [], trailing: [] };
+  const endsInProse = !/[>}\]]/.test(text.trimEnd().slice(-1));
   let kept = 0;
   let from = 0;
   for (let misreadings = 0; misreadings < MAX_MISREADINGS; ) {
@@ -40,7 +41,7 @@ export function findCalls(text: string, place: Place, tools: KnownTools): Findin
     const parsed = found === "call" ? readCalls(text, at, tools.names) : undefined;
     const line = at === kept && kept > 0 ? "" : lineBefore(place, text, at);
     const startsSentence = !line.trim() || /[.!:] ?$/.test(line);
-    const goesOn = parsed !== undefined && matchAt(/\s*[^\s<[]/y, text, parsed.end) !== undefined;
+    const goesOn = parsed !== undefined && endsInProse && !isAtEnd(text, parsed.end);
     const isExample = introducesExample(textBefore(place, text, at), goesOn) || (goesOn && INDENTED_CODE.test(line));
     from = parsed?.end ?? at + 1;
     if (parsed && !isExample && standsApart(text, parsed.end, startsSentence && !/: ?$/.test(line))) {
