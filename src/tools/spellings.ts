@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from "../core/json.js";
 import type { ToolSchema } from "../core/model.js";
+import { parseLiteral } from "../models/recovery/literal.js";
 
 /** In lower case, with no separators. */
 const TOOL_NAMES: Record<string, string> = {
@@ -23,7 +24,7 @@ const EDITOR_COMMANDS: Record<string, string> = { view: "read", create: "write",
 
 /** Letter case and separators need no entry. */
 const SYNONYMS: Record<string, string> = {
-  path: "file_path file filename absolute_path relative_path target_file dir dir_path directory target_directory folder",
+  path: "file_path file filename absolute_path relative_path relative_workspace_path target_file dir dir_path directory target_directory folder",
   content: "contents text file_text file_content data body",
   old_string: "old old_str old_text search find",
   new_string: "new new_str new_text replace replacement",
@@ -47,6 +48,12 @@ const SYNONYMS: Record<string, string> = {
   completed: "done complete finished",
 };
 
+/** A command that is run in the wrong folder can do harm, so none of these may be ignored. */
+const FOLDER_KEY = /^(?:cwd|dir|directory|dir_?path|work(?:ing)?_?dir(?:ectory)?)$/i;
+/** Models trained on Codex call its patch tool as if it were a program. */
+const PATCH_COMMAND =
+  /^apply_?patch\s+(?:<<\s*["']?(\w+)["']?\n)?(?<patch>\*\*\* Begin Patch\n.*\n\*\*\* End Patch)\s*\1\s*$/s;
+
 type Reshape = (input: JsonObject) => JsonObject[];
 
 const RESHAPES: Record<string, Reshape> = {
@@ -59,14 +66,18 @@ const RESHAPES: Record<string, Reshape> = {
     return [Object.keys(input).length > 0 ? input : { path: "." }];
   },
   edit({ edits, ...input }) {
-    const list = [edits ?? []].flat().filter(isJsonObject);
+    const list = [decoded(edits ?? [])].flat().map(decoded).filter(isJsonObject);
     return list.length > 0 ? list.map((edit) => ({ ...input, ...edit })) : [edits ? { ...input, edits } : input];
   },
-  bash({ workdir, cwd, timeout_ms, ...input }) {
+  apply_patch(input) {
+    const patch = patchIn(input);
+    return [patch ? { patch } : input];
+  },
+  bash({ timeout_ms, ...rest }) {
+    const { [folderKey(rest)]: folder, ...input } = rest;
     const key = "cmd" in input && !("command" in input) ? "cmd" : "command";
     const given = input[key];
     const command = Array.isArray(given) ? commandLine(given) : given;
-    const folder = workdir ?? cwd ?? ".";
     if (typeof command === "string") {
       input[key] = folder && folder !== "." ? `cd ${shellWord(folder)} || exit\n${command}` : command;
     }
@@ -74,6 +85,16 @@ const RESHAPES: Record<string, Reshape> = {
     return [input];
   },
 };
+
+const decoded = (value: Json): Json => (typeof value === "string" ? (parseLiteral(value) ?? value) : value);
+const folderKey = (input: JsonObject): string => Object.keys(input).find((key) => FOLDER_KEY.test(key)) ?? "cwd";
+
+function patchIn(input: JsonObject): string | undefined {
+  const words = [input.command ?? input.cmd ?? []].flat();
+  const command = words[0] === "apply_patch" ? words.join(" ") : commandLine(words);
+  const isHere = (input[folderKey(input)] || ".") === ".";
+  return isHere ? PATCH_COMMAND.exec(command)?.groups?.patch : undefined;
+}
 
 function shellWord(word: Json): string {
   const text = String(word);
@@ -92,8 +113,12 @@ const wordsOf = (table: Record<string, string>, key: string): string[] =>
 export const spellings = {
   synonyms: (word: string): string[] => wordsOf(SYNONYMS, word),
   /** A tool that is called with another's arguments. */
-  meantTool(name: string, input: JsonObject): string | undefined {
-    return name === "edit" && Object.keys(input).sort().join() === "content,path" ? "write" : undefined;
+  meantTool({ name, parameters: { properties } }: ToolSchema, input: JsonObject): string | undefined {
+    if (name === "bash") return patchIn(input) && "apply_patch";
+    const takesContent = isJsonObject(properties) && "content" in properties;
+    return name === "edit" && !takesContent && Object.keys(input).sort().join() === "content,path"
+      ? "write"
+      : undefined;
   },
   toolFor(name: string, input: JsonObject): string | undefined {
     if (EDITORS.includes(name)) return wordsOf(EDITOR_COMMANDS, String(input.command ?? "view"))[0];

@@ -22,6 +22,7 @@ export const TOOLS = [
   tool("bash", { command: text, timeout: whole }, ["command"]),
   tool("todowrite", { todos: { type: "array", items: todo } }, ["todos"]),
   tool("jobs", {}, []),
+  tool("apply_patch", { patch: text }, ["patch"]),
 ];
 
 /** A model that plays each turn in the pieces given, and records its requests. A turn may be an error to throw. */

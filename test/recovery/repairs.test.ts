@@ -10,6 +10,7 @@ const native = (name, input) => ({
 });
 const READ = ["read", { path: "a" }];
 const TEXT_CALL = '<tool_call>{"name":"read","arguments":{"path":"a"}}</tool_call>';
+const PATCH = "*** Begin Patch\n*** Delete File: it's\n*** End Patch";
 const plan = (status) => ["todowrite", { todos: [{ text: "t", status }] }];
 const edit = (from, to) => ["edit", { path: "a", old_string: from, new_string: to }];
 
@@ -21,6 +22,14 @@ test.each([
   ["read", '[ARGS]{"path":"a"}', [READ]],
   ["read", JSON.stringify('{"path":"a"}'), [READ]],
   ["read", { arguments: { path: "a" } }, [READ]],
+  ["default_api:read_file", { path: "a", limit: "None" }, [READ]],
+  ["functions.read:0", { path: "a" }, [READ]],
+  ["run_shell_command", { command: "ls", directory: "b" }, [["bash", { command: "cd b || exit\nls" }]]],
+  ["shell", { command: ["apply_patch", PATCH] }, [["apply_patch", { patch: PATCH }]]],
+  ["bash", { command: `apply_patch <<'EOF'\n${PATCH}\nEOF\n` }, [["apply_patch", { patch: PATCH }]]],
+  ["edit", { path: "a", edits: '[{"oldText":"x","newText":"y"}]' }, [edit("x", "y")]],
+  ["edit", { path: "a", edits: ['{"oldText":"x","newText":"y"}'] }, [edit("x", "y")]],
+  ["edit", { ...edit("x", "y")[1], replace_all: "no" }, [["edit", { ...edit("x", "y")[1], replace_all: false }]]],
   ["ls", {}, [["read", { path: "." }]]],
   ["repo_browser.open_file", { path: "a", line_start: 3, line_end: 9 }, [["read", { path: "a", offset: 3, limit: 7 }]]],
   ["container.exec", { cmd: ["bash", "-lc", "ls | wc"] }, [["bash", { command: "ls | wc" }]]],
@@ -58,6 +67,13 @@ test.each([
 test("a good call is left as it is", async () => {
   const reply = await recover(native("read", { path: "007", limit: 2 }));
   expect([reply.calls, reply.repairs]).toEqual([[["read", { path: "007", limit: 2 }]], undefined]);
+});
+
+test("a command that does more than apply a patch here stays a command", async () => {
+  const command = `apply_patch <<EOF\n${PATCH}\nEOF`;
+  for (const input of [{ command: `${command}\nmake` }, { command, workdir: "b" }]) {
+    expect((await recover(native("bash", input))).calls[0][0]).toBe("bash");
+  }
 });
 
 test("a program's own tool keeps a name or an argument that other agents use", async () => {

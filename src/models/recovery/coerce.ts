@@ -4,6 +4,9 @@ import { parseLiteral } from "./literal.js";
 /** Other words for a property's name or for one of an enumeration's values. */
 export type Synonyms = (word: string) => readonly string[];
 
+const BLANKS: readonly Json[] = ["", "null", "None"];
+const BOOLEANS = new Map(Object.entries({ yes: true, no: false, 1: true, 0: false }));
+
 /** A word as it is compared: `oldString`, `old_string` and `Old-String` are one. */
 export function plain(word: string): string {
   return word.toLowerCase().replace(/[\s_-]/g, "");
@@ -48,6 +51,8 @@ function* readings(value: Json): Iterable<Json> {
   const parsed = typeof value === "string" ? parseLiteral(value.trim()) : undefined;
   if (parsed !== undefined) yield parsed;
   if (typeof value !== "string") yield JSON.stringify(value, null, 2);
+  const truth = typeof value === "object" ? undefined : BOOLEANS.get(String(value));
+  if (truth !== undefined) yield truth;
   yield [parsed !== undefined && isJsonObject(parsed) ? parsed : value];
 }
 
@@ -73,7 +78,7 @@ export function coerceObject(value: JsonObject, schema: JsonSchema, synonyms: Sy
     if (!property) return [[key, given]];
     missing.delete(name);
     const takes = (type: string): boolean => choicesOf(property).some((choice) => allows(choice, type));
-    const isBlank = given === null ? !takes("null") : (given === "" || given === "null") && !takes("string");
+    const isBlank = given === null ? !takes("null") : BLANKS.includes(given) && !takes("string");
     return isBlank && !requiredOf(schema).includes(name) ? [] : [[name, coerce(given, property, synonyms)]];
   });
   return Object.fromEntries(entries);

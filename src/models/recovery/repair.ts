@@ -11,7 +11,7 @@ export interface Spellings {
   synonyms: Synonyms;
   /** The tool that a foreign name stands for. */
   toolFor(name: string, input: JsonObject): string | undefined;
-  meantTool(name: string, input: JsonObject): string | undefined;
+  meantTool(tool: ToolSchema, input: JsonObject): string | undefined;
   /** Arguments that differ in more than their names. One call may stand for several. */
   reshape(tool: ToolSchema, input: JsonObject): JsonObject[];
 }
@@ -26,11 +26,10 @@ export function createRepairer(tools: readonly ToolSchema[], spellings: Spelling
   const byPlainName = new Map(tools.map((tool) => [plain(tool.name), tool]));
 
   function resolve(name: string, input: JsonObject): ToolSchema | undefined {
-    const clean = /[\w.-]+/.exec(name)?.[0] ?? "";
-    const short = plain(clean.slice(clean.lastIndexOf(".") + 1));
+    const parts = /[\w.:/-]+/.exec(name)?.[0].split(/[.:/]/);
+    const short = plain(parts?.findLast((part) => /\D/.test(part)) ?? "");
     const tool = byName.get(name) ?? byPlainName.get(short) ?? byName.get(spellings.toolFor(short, input) ?? "");
-    const takesAll = tool && Object.keys(input).every((key) => Object.hasOwn(propertiesOf(tool.parameters), key));
-    return !tool || takesAll ? tool : (byName.get(spellings.meantTool(tool.name, input) ?? "") ?? tool);
+    return tool && (byName.get(spellings.meantTool(tool, input) ?? "") ?? tool);
   }
 
   return {
