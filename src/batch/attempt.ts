@@ -36,6 +36,8 @@ export interface Plan {
 export interface Attempt {
   outcome: Outcome;
   session: string;
+  /** The folder that the session worked in. */
+  cwd: string;
   commit: string;
   /** Absent if it held no work, and so was removed. */
   worktree?: Worktree;
@@ -126,7 +128,7 @@ export async function attemptInWorktree(
   const outcome = await perform(app).finally(() => app.close());
   const commit = await commitWork(worktree, start, commitMessage(plan.prompt, outcome.status), included);
   // A session that waits for an answer keeps its lock, so that its folder is still there when the answer comes.
-  if (outcome.status === "suspended") return { outcome, session, commit, worktree };
+  if (outcome.status === "suspended") return { outcome, session, cwd, commit, worktree };
   const leftOut = await filesLeftOut(
     worktree,
     commit,
@@ -136,8 +138,8 @@ export async function attemptInWorktree(
     await keepWorktree(worktree, "holds work that is not on its branch");
     const warning = `Not committed, being ignored or in a submodule: ${oneLine(leftOut.join(", "), 200)}. Kept in ${worktree.folder}`;
     options.host.notify(warning);
-    return { outcome, session, commit, worktree, warning };
+    return { outcome, session, cwd, commit, worktree, warning };
   }
   await (commit === start ? removeWorktree(worktree) : unlockWorktree(worktree));
-  return { outcome, session, commit, worktree: commit === start ? undefined : worktree };
+  return { outcome, session, cwd, commit, worktree: commit === start ? undefined : worktree };
 }

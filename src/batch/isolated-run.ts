@@ -36,8 +36,6 @@ function varied(model: Model, { temperature, seed }: Settings, retries: number):
 function whereIs({ outcome, worktree }: Attempt): string {
   if (!worktree) return "Nothing changed, so no branch is kept.";
   const { branch, folder } = worktree;
-  if (outcome.status === "suspended")
-    return `The session waits on ${branch}. Answer it with \`cinch answer\` in ${folder}`;
   if (outcome.status === "done") return `The work is on ${branch}, in ${folder}. To take it: git merge ${branch}`;
   return `The unfinished work is on ${branch}, in ${folder}`;
 }
@@ -47,7 +45,7 @@ export async function runInWorktree(
   options: AppOptions,
   { prompt, attempts }: { prompt: string; attempts: number },
   perform: (app: App) => Promise<Outcome>,
-): Promise<Outcome & { branch?: string; worktree?: string }> {
+): Promise<Outcome & { branch?: string; worktree?: string; cwd?: string }> {
   const { host, signal } = options;
   // An attempt that changes nothing must not win by default.
   const settings = attempts > 1 ? { ...options.settings, alwaysVerify: true } : options.settings;
@@ -66,10 +64,10 @@ export async function runInWorktree(
       );
       if (!attempt.worktree) await deleteBranch(repository, branch);
       host.notify(whereIs(attempt));
-      const { outcome } = attempt;
+      const { outcome, worktree, cwd } = attempt;
       const worthAnother = outcome.status === "incomplete" || (outcome.status === "failed" && !isModelLost(outcome));
       if (!worthAnother || number >= attempts)
-        return { ...outcome, branch: attempt.worktree?.branch, worktree: attempt.worktree?.folder };
+        return { ...outcome, ...(worktree && { branch, worktree: worktree.folder, cwd }) };
     }
   } finally {
     if (!options.model) await model.close?.();

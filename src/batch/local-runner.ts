@@ -18,7 +18,7 @@ export function textOf(outcome: Outcome): string {
     case "failed":
       return explain(outcome.error);
     case "suspended":
-      return "It waits for an answer.";
+      return `It stopped to ask: ${outcome.asks[0]?.question}`;
     case "cancelled":
       return "";
   }

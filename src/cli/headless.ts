@@ -41,14 +41,15 @@ export function printAnswer(text: string): void {
   process.stdout.write(`${process.stdout.isTTY ? printable(text.trim()) : text.trim()}\n`);
 }
 
-/** Prints the ending, and returns the exit code. Standard output gets the answer alone. */
-export function finish(outcome: Outcome, { flags }: Invocation): number {
+/** Prints the ending, and returns the exit code. Standard output gets the answer alone. `cwd` is set for a worktree. */
+export function finish(outcome: Outcome & { cwd?: string }, { flags }: Invocation): number {
   if (flags.json) process.stdout.write(`${JSON.stringify({ type: "outcome", ...outcome })}\n`);
   else if (outcome.status === "done") printAnswer(outcome.text);
   if (!flags.json || outcome.status === "failed") say(describeOutcome(outcome));
   if (!flags.json && outcome.status === "suspended") {
     const [ask] = outcome.asks;
-    say(`Waiting. Carry on with: cinch answer ${ask?.kind === "approval" ? ask.options?.join("|") : "TEXT"}`);
+    const there = outcome.cwd ? `-C "${outcome.cwd}" ` : "";
+    say(`Waiting. Carry on with: cinch answer ${there}${ask?.kind === "approval" ? ask.options?.join("|") : "TEXT"}`);
   }
   return exitCodeFor(outcome);
 }

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { type ChatBody, ollamaServer } from "../support/ollama-server.js";
+import { type ChatBody, ollamaServer, use } from "../support/ollama-server.js";
 import { commandIn, gitProject, hasActed, obedient, resultsIn, statusesIn } from "./git-project.js";
 
 const task = (id: string, command: string, rest = {}) => ({ id, prompt: `Run \`${command}\``, ...rest });
@@ -150,4 +150,11 @@ test("this project's trust and set-up reach neither another repository nor serve
   ]);
   const { code } = await p.play(obedient, ["batch", file, "--trust"]);
   expect([code, ["own", "planted", "foreign"].filter((mark) => p.has(`${p.base}/${mark}`))]).toEqual([0, ["own"]]);
+});
+
+test("a task that stops to ask shows its question", async () => {
+  const p = gitProject();
+  const script = [use("question", { question: "Which colour?" })];
+  const { stdout } = await p.play(script, ["batch", p.tasks([{ id: "a", prompt: "Paint it" }])]);
+  expect(stdout).toMatch(/^a +suspended .*Which colour\?$/m);
 });

@@ -202,3 +202,11 @@ test("a checkout that fails leaves nothing, and a branch in the way is named", a
   p.git("branch", "cinch");
   expect(await p.play([], RUN)).toMatchObject({ code: 2, stderr: expect.stringContaining("git branch -m cinch") });
 });
+
+test("a question in a worktree is answered with the command that is printed", async () => {
+  const p = gitProject({ "api/a.txt": "one\n" });
+  const { stderr } = await p.play([use("question", { question: "Which colour?" })], [...RUN, "-C", "api"]);
+  const folder = /cinch answer -C "(.+)" TEXT/.exec(stderr)?.[1] as string;
+  const { code } = await p.play([bash("touch blue")], ["answer", "-C", folder, "blue"]);
+  expect([code, p.has(`${p.worktrees()[0]}/api/blue`)]).toEqual([0, true]);
+});
