@@ -158,3 +158,11 @@ test("a task that stops to ask shows its question", async () => {
   const { stdout } = await p.play(script, ["batch", p.tasks([{ id: "a", prompt: "Paint it" }])]);
   expect(stdout).toMatch(/^a +suspended .*Which colour\?$/m);
 });
+
+test("a model that is not there stops the batch before any task, and --json still ends with an outcome", async () => {
+  const p = gitProject();
+  const { url } = await ollamaServer([]);
+  const flags = ["--provider", "ollama", "--base-url", `${url}/wrong`, "-m", "any", "--json"];
+  const { code, stdout } = await p.cinch(["batch", p.tasks([task("a", "touch a")]), ...flags]);
+  expect([code, JSON.parse(stdout), p.branches()]).toMatchObject([1, { type: "outcome", status: "failed" }, []]);
+});

@@ -11,7 +11,9 @@ import { CinchError } from "../../core/errors.js";
 import { count, oneLine } from "../../core/text.js";
 import { chooseModel } from "../choose-model.js";
 import { EXIT } from "../exit-codes.js";
+import { finish } from "../headless.js";
 import type { Command, Invocation } from "../host.js";
+import { neverStarted } from "./run.js";
 
 async function openRunner({
   host,
@@ -25,6 +27,8 @@ async function openRunner({
     return openQueueRunner(flags.queue, host, signal);
   }
   const model = await chooseModel(settings, host, signal);
+  // A wrong name or address would otherwise fail every task, each after setting its earlier branch aside.
+  await model.prepare?.(signal);
   return { runner: localRunner({ host, settings, trusted, model, signal }), close: async () => model.close?.() };
 }
 
@@ -102,5 +106,5 @@ export const command: Command = {
     again: { help: "Also run the tasks that an earlier run finished" },
     json: { help: "Print one JSON line for each task, then the batch's outcome" },
   },
-  run,
+  run: (invocation) => run(invocation).catch((error: unknown) => finish(neverStarted(error, invocation), invocation)),
 };
