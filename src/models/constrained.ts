@@ -1,6 +1,6 @@
 import { CinchError } from "../core/errors.js";
 import { isSmall, type Model, type ModelEvent, type ModelRequest, withStream } from "../core/model.js";
-import { unwrapAnswer } from "./constrained/answer.js";
+import { ANSWER, takeAnswer, unwrapAnswer } from "./constrained/answer.js";
 import { describeTools } from "./constrained/request.js";
 import { sift } from "./recovery/sift.js";
 
@@ -28,11 +28,12 @@ async function* constrained(model: Model, request: ModelRequest, signal: AbortSi
   const stream = model.stream(describeTools(request, model), signal);
   if (request.format || request.warmUp) return yield* stream;
   const names = request.tools.map(({ name }) => name);
-  const { repairs: all = [], ...reply } = yield* sift(unwrapAnswer(stream), {
-    tools: { names, has: (name) => names.includes(name), repair: (call) => [call] },
+  const sifted = yield* sift(unwrapAnswer(stream), {
+    tools: { names, has: (name) => name === ANSWER || names.includes(name), repair: (call) => [call] },
     mayCall: names.length > 0,
     contextWindow: model.contextWindow,
   });
+  const { repairs: all = [], ...reply } = names.includes(ANSWER) ? sifted : yield* takeAnswer(sifted);
   // Here a call in the text is what was asked for.
   const repairs = all.filter((kind) => kind !== "text_call");
   yield { type: "reply", reply: repairs.length > 0 ? { ...reply, repairs } : reply };

@@ -76,6 +76,25 @@ test("the answer streams as plain text, wherever it is split", async () => {
   expect((await play({ chunks: [answer("One").slice(0, -4), " two", '"}}'] })).deltas).toEqual(["One", " two"]);
 });
 
+test.each([
+  ['{"arguments":{"text":"It is 4."},"name":"answer"}', "It is 4."],
+  ['{"name":"answer","parameters":{"answer":4}}', "4"],
+  [`\`\`\`json\n${answer("It is 4.")}\n\`\`\``, "It is 4."],
+  [`<think>Hm.</think>${answer("It is 4.")}`, "It is 4."],
+  [`<tool_call>${answer("It is 4.")}</tool_call>`, "It is 4."],
+  ['{"name":"answer","arguments":{"text":"Use "a", "b" or "c"."}}', 'Use "a", "b" or "c".'],
+  ['{"name":"answer","arguments":{"text":"It is 4.", "sure":true}}', "It is 4."],
+])("an answer that no schema held, %j, is still plain text", async (written, text) => {
+  for (const chunks of splits(written)) expect(await play({ chunks })).toMatchObject({ text, shown: text, calls: [] });
+});
+
+test("an answer that comes with a call waits for its result", async () => {
+  expect(await play({ chunks: [`${CALL}\n${answer("Done.")}`] })).toMatchObject({
+    text: "",
+    calls: [["read", { path: "a" }]],
+  });
+});
+
 test("any answer comes through", () =>
   fc.assert(
     fc.asyncProperty(fc.string({ unit: "binary" }), async (text) => {

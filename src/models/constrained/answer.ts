@@ -1,12 +1,13 @@
-import type { ModelEvent } from "../../core/model.js";
+import type { ModelEvent, Reply } from "../../core/model.js";
 import { decodeEscapes, matchAt } from "../recovery/literal.js";
 
 /** The name under which a final answer is written as if it were a call. */
 export const ANSWER = "answer";
 
 const OPENING = `{"name":"${ANSWER}","arguments":{"text":"`;
-/** Plain characters, or one escape. Half of a surrogate pair waits until the other half is in. */
-const WHOLE_PART = /[^"\\]+|\\[^u]|\\u[dD][89abAB]..(?:\\u....|(?=[^\\]|\\[^u]))|\\u(?![dD][89abAB])..../y;
+/** Plain characters, one escape, or a quote that the model forgot to escape. Half of a surrogate pair waits until the other half is in. */
+const WHOLE_PART =
+  /[^"\\]+|"(?=\s*[^\s,}]|,\s*(?:[^\s"}]|"\w*(?:[^\w"]|"[^:])))|\\[^u]|\\u[dD][89abAB]..(?:\\u....|(?=[^\\]|\\[^u]))|\\u(?![dD][89abAB])..../y;
 
 /** Turns a streamed `answer` into its plain text. Any other reply passes unchanged. */
 export async function* unwrapAnswer(stream: AsyncIterable<ModelEvent>): AsyncIterable<ModelEvent> {
@@ -30,6 +31,18 @@ export async function* unwrapAnswer(stream: AsyncIterable<ModelEvent>): AsyncIte
   }
 }
 
+/** A server that does not hold the model to the schema lets the answer come in any spelling of a call. */
+export function* takeAnswer(reply: Reply): Generator<ModelEvent, Reply> {
+  const answer = reply.message.calls.find(({ name }) => name === ANSWER);
+  if (!answer) return reply;
+  const calls = reply.message.calls.filter(({ name }) => name !== ANSWER);
+  // Beside other calls it was written before their results were known.
+  const said = calls.length > 0 ? "" : String(answer.arguments.text ?? Object.values(answer.arguments)[0] ?? "");
+  const text = said && reply.message.text ? `\n\n${said}` : said;
+  if (text) yield { type: "delta", channel: "text", text };
+  return { ...reply, message: { ...reply.message, text: reply.message.text + text, calls } };
+}
+
 function createReader(): (chunk: string, isLast: boolean) => string {
   let state: "opening" | "answer" | "ended" | "other" = "opening";
   let matched = 0;
@@ -49,7 +62,7 @@ function createReader(): (chunk: string, isLast: boolean) => string {
     let end = 0;
     for (let part = matchAt(WHOLE_PART, pending, 0); part; part = matchAt(WHOLE_PART, pending, end))
       end += part[0].length;
-    if (pending[end] === '"') state = "ended";
+    if (matchAt(/"\s*\}/y, pending, end)) state = "ended";
     const piece = decodeEscapes(pending.slice(0, end));
     pending = pending.slice(end);
     return piece;
