@@ -11,6 +11,8 @@ const DoneRecord = v.object({
   /** Of what was asked, and of the results that it started from. When it differs, the task is another one. */
   fingerprint: v.string(),
   commit: v.string(),
+  /** The task changed nothing, so `commit` is the one that it started from. */
+  unchanged: v.optional(v.boolean()),
   text: v.string(),
   session: v.optional(v.string()),
   worker: v.optional(v.string()),

@@ -37,10 +37,20 @@ async function earlierResult(task: PlacedTask, file: string, fingerprint: string
   if (record?.fingerprint !== fingerprint) return undefined;
   const { repository, head } = task.origin;
   const tip = await repository.commitOf(`refs/heads/${branchOf(task)}`);
-  if (!tip && !(await isAncestor(repository, record.commit, head))) return undefined;
-  const { text, session, worker } = record;
+  const { commit, unchanged, text, session, worker } = record;
+  if (!tip && (unchanged || !(await isAncestor(repository, commit, head)))) return undefined;
   const branch = tip && branchOf(task);
-  return { id: task.id, status: "done", text, branch, commit: tip ?? record.commit, session, worker, earlier: true };
+  return {
+    id: task.id,
+    status: "done",
+    text,
+    branch,
+    commit: tip ?? commit,
+    unchanged,
+    session,
+    worker,
+    earlier: true,
+  };
 }
 
 async function prepare(host: Host, task: PlacedTask, commits: string[]): Promise<string> {
@@ -69,9 +79,10 @@ export function runBatch({ host, tasks, runner, concurrency, again, signal, onRe
 
     const file = recordFile(host.dataFolder, task.origin.repository.gitFolder, task.id);
     // By the commits as they were made, so that a branch that the user has touched up does not redo its dependants.
+    // Nor does a task that again changed nothing, from a later HEAD.
     const fingerprint = digest([task.prompt, task.verify, task.after.map((id) => madeAs.get(id))]);
     const earlier = again ? undefined : await inGitSlot(() => earlierResult(task, file, fingerprint));
-    madeAs.set(task.id, earlier && readRecord(file)?.commit);
+    madeAs.set(task.id, earlier?.unchanged ? fingerprint : readRecord(file)?.commit);
     if (earlier) return earlier;
 
     return inTaskSlot(async () => {
@@ -86,9 +97,11 @@ export function runBatch({ host, tasks, runner, concurrency, again, signal, onRe
       rmSync(file, { force: true });
       const result = await runner(task, start);
       const { status, commit, text, session, worker } = result;
-      if (status === "done" && commit) await writeRecord(file, { fingerprint, commit, text, session, worker });
-      madeAs.set(task.id, commit);
-      return result;
+      const unchanged = commit === start || undefined;
+      if (status === "done" && commit)
+        await writeRecord(file, { fingerprint, commit, unchanged, text, session, worker });
+      madeAs.set(task.id, unchanged ? fingerprint : commit);
+      return { ...result, unchanged };
     });
   }
 

@@ -60,6 +60,8 @@ export interface TaskResult {
   worktree?: string;
   session?: string;
   worker?: string;
+  /** Its branch holds nothing of its own. */
+  unchanged?: boolean;
   /** It was done by an earlier run of the batch. */
   earlier?: boolean;
 }

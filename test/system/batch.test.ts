@@ -166,3 +166,13 @@ test("a model that is not there stops the batch before any task, and --json stil
   const { code, stdout } = await p.cinch(["batch", p.tasks([task("a", "touch a")]), ...flags]);
   expect([code, JSON.parse(stdout), p.branches()]).toMatchObject([1, { type: "outcome", status: "failed" }, []]);
 });
+
+test("a task that changed nothing says so, and deleting its branch redoes it alone", async () => {
+  const p = gitProject();
+  const file = p.tasks([task("idle", "true"), task("next", "touch a", { after: "idle" })]);
+  expect((await p.play(obedient, ["batch", file])).stdout).toMatch(/^idle +done, no change/m);
+  expect((await p.play(obedient, ["batch", file])).requests).toEqual([]);
+  p.git("merge", "cinch/next");
+  p.git("branch", "-D", "cinch/idle");
+  expect(commandsOf((await p.play(obedient, ["batch", file])).requests)).toEqual(["true"]);
+});

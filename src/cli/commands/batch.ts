@@ -32,7 +32,9 @@ async function openRunner({
   return { runner: localRunner({ host, settings, trusted, model, signal }), close: async () => model.close?.() };
 }
 
-const statusOf = ({ status, earlier }: TaskResult): string => (earlier ? "done earlier" : status);
+function statusOf({ status, earlier, unchanged }: TaskResult): string {
+  return `${status}${earlier ? " earlier" : ""}${status === "done" && unchanged ? ", no change" : ""}`;
+}
 
 function summary(results: TaskResult[]): string {
   const rows = results.map((result) => [
