@@ -28,6 +28,13 @@ test("reads YAML as people write it", async () => {
 });
 
 test.each([
+  ["t.json", '[{ "id": "a", "prompt": "Fix #12", "verify": null, "after": null, "repo": null }]'],
+  ["t.yaml", '- id: a #first\n  prompt: "Fix #12" # soon\n  verify: null\n  after: ~\n'],
+])("takes null for a field that is absent in %s", async (name, source) => {
+  expect(await parseTasks(name, source)).toEqual([{ id: "a", prompt: "Fix #12", after: [], budget: {}, line: 1 }]);
+});
+
+test.each([
   ["t.jsonl", '{"id":"a","prompt":"x"}\n\n{"id":', "line 3: this is not JSON"],
   ["t.jsonl", lines({ id: "a" }), 'line 1: "prompt" is missing'],
   ["t.jsonl", "7", "line 1: a task must be an object"],
@@ -50,7 +57,9 @@ test.each([
   ],
   ["t.jsonl", "\n", "has no tasks"],
   ["t.yaml", "# nothing\n", "has no tasks"],
-  ["t.yaml", "- id: a\n  prompt: x\n- id: b\n  prompt: fix: it\n", "line 4"],
+  ["t.yaml", "- id: a\n  prompt: x\n- id: b\n  prompt: fix: it\n", 'line 4: YAML takes ": "'],
+  ["t.yaml", "- id: a\n  prompt: Fix issue #12 now\n", "line 2: YAML drops everything from #12"],
+  ["t.yaml", "- id: a\n  prompt: x\n---\n- id: b\n", "line 3: the tasks must be one list"],
   ["t.yaml", "- id: a\n  prompt: x\n- id: b\n", 'line 3: "prompt" is missing'],
   ["t.yaml", "id: a\nprompt: x\n", "must be a list"],
 ])("names the mistake in %s %j", async (name, source, message) => {
