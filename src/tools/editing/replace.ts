@@ -2,6 +2,7 @@ import type { CinchError } from "../../core/errors.js";
 import { type ByteText, lineEndAt, lineNumberAt } from "./bytes.js";
 import { closestLines } from "./closest.js";
 import { indentOf } from "./indentation.js";
+import { withoutLineNumbers } from "./line-numbers.js";
 import { looseMatches, type Span, transplant } from "./loose.js";
 import { assertRealContent } from "./placeholders.js";
 import { refusal } from "./target.js";
@@ -22,11 +23,11 @@ export interface Replaced {
 }
 
 const MOST_PLACES_NAMED = 6;
-const LINE_NUMBER = /^ {0,8}\d{1,9}(?:[:|] ?|\t|\xe2\x86\x92)/;
 
 /** Tries the strictest reading of `old` first. A reading that fits several places ends the search. */
 export function replace(text: ByteText, asked: Replacement): Replaced {
-  const readings = [asked, ...withoutLineNumbers(asked)];
+  const unnumbered = withoutLineNumbers(text, asked.old, asked.wanted);
+  const readings = unnumbered ? [asked, { ...asked, ...unnumbered }] : [asked];
   for (const reading of readings) {
     const replaced = replaceExactly(text, reading);
     if (replaced) return replaced;
@@ -117,7 +118,8 @@ function replaceSpan(text: ByteText, span: Span, { path, old, wanted }: Replacem
 
 /**
  * A line that is quoted with too little indentation still matches exactly, and the lines added after it would fall
- * out of their block. Gives the line's start, unless the block ends there and the model may mean to leave it.
+ * out of their block. Gives the line's start, unless the model may mean to leave the block: it ends there, and
+ * the new lines come after the old one, with no indentation at all.
  */
 function underIndentedLine(text: ByteText, { start, end }: Span, { old, wanted }: Replacement): number | undefined {
   const lineStart = start > 0 ? text.lastIndexOf("\n", start - 1) + 1 : 0;
@@ -129,25 +131,25 @@ function underIndentedLine(text: ByteText, { start, end }: Span, { old, wanted }
   if (!/^[ \t]+$/.test(left) || !/^[ \t]*[^ \t\r\n][^\n]*\n?$/.test(old) || !second) return undefined;
   const quoted = indentOf(old);
   if (indentOf(second) !== quoted || indentOf(wanted) !== quoted || !/^[ \t]*[\w#/]/.test(second)) return undefined;
+  if (quoted || wanted.includes(`\n${old}`)) return lineStart;
   const following = /^[^\n]*\n[\r\n]*([ \t]*)/.exec(text.slice(end - 1))?.[1] ?? "";
-  return following.startsWith(left + quoted) ? lineStart : undefined;
+  return following.startsWith(left) ? lineStart : undefined;
 }
 
-/** An edit that only adds words around `old` would match again after it was made, and add them twice. */
+/**
+ * An edit that only adds text around `old` would match again after it was made, and add it twice.
+ * One more space or bracket may well be meant.
+ */
 function isWithinWanted(text: ByteText, { start }: Span, { old, wanted }: Replacement): boolean {
   const at = wanted.indexOf(old);
-  if (at < 0 || !/\w/.test(wanted.replace(old, ""))) return false;
+  if (at < 0 || !/[^ \t\r\n()[\]{}]/.test(wanted.replace(old, ""))) return false;
+  const splitsWord = (offset: number): boolean => offset > 0 && /\w\w/.test(text.slice(offset - 1, offset + 1));
   return ["\n", "\r\n"].some((lineEnd) => {
     const from = start - wanted.slice(0, at).replaceAll("\n", lineEnd).length;
-    return from >= 0 && text.startsWith(wanted.replaceAll("\n", lineEnd), from);
+    const form = wanted.replaceAll("\n", lineEnd);
+    const endsMidWord = (at > 0 && splitsWord(from)) || (!wanted.endsWith(old) && splitsWord(from + form.length));
+    return from >= 0 && text.startsWith(form, from) && !endsMidWord;
   });
-}
-
-function withoutLineNumbers(asked: Replacement): Replacement[] {
-  if (!asked.old.split("\n").every((line) => !line || LINE_NUMBER.test(line))) return [];
-  const strip = (text: ByteText): ByteText => text.replace(new RegExp(LINE_NUMBER, "gm"), "");
-  const old = strip(asked.old);
-  return /[^ \t\r\n]/.test(old) ? [{ ...asked, old, wanted: strip(asked.wanted) }] : [];
 }
 
 function ambiguous(text: ByteText, path: string, spans: Span[], orElse: string): CinchError {

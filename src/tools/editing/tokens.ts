@@ -7,7 +7,7 @@ export interface Token {
   end: number;
 }
 
-const NO_BREAK_SPACE = encode("\u00a0");
+const ODD_SPACES = new Set(["\u00a0", "\u2009", "\u200b", "\u202f"].map(encode));
 const TOKEN = /\w+|[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[^ \t\r\n]/g;
 const UNDECODABLE = encode("\ufffd");
 
@@ -19,7 +19,7 @@ const LOOK_ALIKES = new Map(
 
 export function* tokensOf(text: ByteText): Generator<Token> {
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
-    if (token !== NO_BREAK_SPACE) yield { text: token, start: index, end: index + token.length };
+    if (!ODD_SPACES.has(token)) yield { text: token, start: index, end: index + token.length };
   }
 }
 
