@@ -76,12 +76,17 @@ export async function openQueueRunner(
     host.notify(`No worker is connected yet. Start one with: cinch worker --queue ${withoutCredentials(url)}`);
   }
   const awaited = new Map<string, Pending>();
-  const collected: string[] = [];
+  const collected = new Set<string>();
   const inGitSlot = slots(PARALLEL_GIT);
   let open = true;
 
   /** Looks at the state of the queue, not at its events, so that nothing is missed while Redis is away or restarts empty. */
   async function poll(): Promise<void> {
+    // One that stayed would be taken for the result of the same task's next run.
+    for (const id of [...collected]) {
+      await queue.remove(id);
+      collected.delete(id);
+    }
     const [active, ended, known] = await Promise.all([
       queue.getRanges(["active"], 0, -1),
       queue.getRanges(["completed", "failed"], 0, -1),
@@ -131,8 +136,7 @@ export async function openQueueRunner(
         await keepSession(host, session);
         return { id: task.id, status, text, branch: branchOf(task), commit, session: session.id, worker };
       } finally {
-        // Removed only when the batch ends, so that a crash before the result is on record does not lose it.
-        collected.push(jobId);
+        collected.add(jobId);
       }
     });
   };

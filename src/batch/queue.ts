@@ -66,10 +66,13 @@ export function encodePatch(patch: Buffer): string {
 
 /** Fails at once if nothing answers. A connection that breaks later is made again, and commands wait for it. */
 export async function connect(url: string, notify: (text: string) => void): Promise<Redis> {
-  const address = withoutCredentials(url);
   if (!/^rediss?:\/\/[^/]/.test(url) || !URL.canParse(url)) {
-    throw new CinchError("usage", `--queue must be a URL such as redis://localhost:6379, not "${address}".`);
+    // Not shown, since a password cannot be told from the rest.
+    throw new CinchError("usage", "--queue must be a URL such as redis://localhost:6379.", {
+      fix: "In a password, write / as %2F, # as %23 and ? as %3F.",
+    });
   }
+  const address = withoutCredentials(url);
   const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null });
   const refused = new Promise<never>((_, reject) => {
     redis.on("error", reject);

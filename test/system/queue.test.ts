@@ -123,6 +123,23 @@ test("a batch that crashed collects what the workers did meanwhile", async () =>
   expect([(await p.cinch(args)).code, p.filesOn("cinch/a"), worker.requests.length]).toEqual([0, ["a"], 2]);
 });
 
+test("a result leaves the queue once it is collected, so that a crash does not serve it again", async () => {
+  const { url } = await startRedis();
+  const [p, queue] = [gitProject(), inspect(url)];
+  const file = p.tasks([
+    { id: "a", prompt: "Run `touch a`" },
+    { id: "b", prompt: "Run `touch b`", after: "a" },
+  ]);
+  const worker = await startWorker(url, (body) => (commandIn(body) === "touch b" ? { hang: true } : obedient(body)));
+  await p.cinch(["batch", file, "--queue", url], {
+    async during(child) {
+      await until(async () => worker.requests.length === 3 && (await queue.getCompletedCount()) === 0);
+      child.kill("SIGKILL");
+    },
+  });
+  expect([p.filesOn("cinch/a"), await queue.getCompletedCount()]).toEqual([["a"], 0]);
+});
+
 test("a worker that is stopped, or loses its model, hands its task back", async () => {
   const { url } = await startRedis();
   const p = gitProject();
@@ -173,4 +190,11 @@ test("a queue that refuses is reported at once, without its password", async () 
     false,
     expect.stringContaining("Cannot use the queue"),
   ]);
+});
+
+test("an address that is no URL is refused without its password", async () => {
+  const p = gitProject();
+  const file = p.tasks([{ id: "a", prompt: "x" }]);
+  const { code, stderr } = await p.cinch(["batch", file, "--queue", "redis://:wal/nut@127.0.0.1"]);
+  expect([code, stderr.includes("wal/nut"), stderr]).toEqual([2, false, expect.stringContaining("%2F")]);
 });
