@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { confined } from "../batch/confined.js";
 import { isModelLost } from "../batch/model-lost.js";
 import { openApp } from "../cli/app.js";
-import { explain } from "../core/errors.js";
+import { CinchError, explain } from "../core/errors.js";
 import { type Model, withStream } from "../core/model.js";
 import type { Outcome } from "../core/outcome.js";
+import { oneLine } from "../core/text.js";
 import type { SessionEvent } from "../session/types.js";
 import type { Bench } from "./check.js";
 import type { Attempt } from "./results.js";
@@ -70,6 +71,10 @@ export function cinchContestant(model: Model): Contestant {
   };
 }
 
+/** The shell's exit codes. */
+const NOT_EXECUTABLE = 126;
+const NOT_FOUND = 127;
+
 /** Another agent. It is confined like Cinch's own commands, but has the network, to reach its model. */
 export function commandContestant(command: string): Contestant {
   return ({ host, settings, signal }, task, records) =>
@@ -87,6 +92,11 @@ export function commandContestant(command: string): Contestant {
         const answer = new TextDecoder().decode(await workspace.read(answerFile, { start: 0, length: 2 ** 20 }));
         writeFileSync(join(records, "raw.txt"), `${output}${answer}`);
         if (status === "timed-out") return { status: "incomplete", detail: "maxWallMs", answer: "" };
+        if (exitCode === NOT_EXECUTABLE || exitCode === NOT_FOUND) {
+          throw new CinchError("usage", `The --agent command could not be run: ${oneLine(output.slice(-300), 300)}`, {
+            fix: "It runs in each task's own folder, so name a program on the PATH, or by its full path.",
+          });
+        }
         return exitCode === 0
           ? { status: "done", answer }
           : { status: "failed", detail: `exit code ${exitCode}`, answer: "" };

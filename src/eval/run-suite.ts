@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { CinchError } from "../core/errors.js";
@@ -22,13 +22,14 @@ const KEPT_ANSWER_CHARACTERS = 1000;
 
 /** The run so far, so that one that was cut short goes on. Figures from different set-ups are never mixed. */
 function openResults({ out, setup }: SuiteRun): Results {
-  mkdirSync(out, { recursive: true });
-  if (readdirSync(out).length === 0) {
-    return { version: RESULTS_VERSION, startedAt: new Date().toISOString(), setup, tasks: [] };
-  }
   const fix = "Give --out a new folder.";
+  if (statSync(out, { throwIfNoEntry: false })?.isFile()) throw new CinchError("usage", `${out} is a file.`, { fix });
+  mkdirSync(out, { recursive: true });
+  const fresh: Results = { version: RESULTS_VERSION, startedAt: new Date().toISOString(), setup, tasks: [] };
+  if (readdirSync(out).length === 0) return fresh;
   if (!existsSync(join(out, RESULTS_FILE))) throw new CinchError("usage", `${out} holds other files.`, { fix });
   const results = readResults(out);
+  if (results.tasks.length === 0) return fresh;
   const changed = Object.keys({ ...setup, ...results.setup }).filter(
     (key) => !isDeepStrictEqual(setup[key], results.setup[key]),
   );

@@ -119,3 +119,11 @@ test("runs exercises laid out like the polyglot benchmark, with every test switc
   const { stdout } = await p.cinch(["eval", ".", "--reference"], { env: { HOME: process.env.HOME as string } });
   expect(stdout).toBe("rust/double: sound\n");
 });
+
+test("an agent that cannot be started is not scored, and the corrected command may use the same folder", async () => {
+  const p = project(task("t", "true"));
+  const run = (agent: string) => p.cinch(["eval", "suite", "--out", "a", "--agent", agent]);
+  expect(await run("./mine.sh")).toMatchObject({ code: 2, stderr: expect.stringContaining("full path") });
+  expect((await run(" ")).code).toBe(2);
+  expect(await run("echo walnut > a.txt")).toMatchObject({ code: 0, stdout: expect.stringContaining("1 of 1") });
+});

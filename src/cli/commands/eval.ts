@@ -75,6 +75,7 @@ async function evaluate({ host, settings: given, words, flags, signal }: Invocat
   if (flags.reference) return checkReferences(bench, tasks);
 
   const agent = flags.agent as string | undefined;
+  if (agent?.trim() === "") throw new CinchError("usage", "--agent needs a command.");
   const model = agent === undefined ? await chooseModel(settings, host, signal) : undefined;
   try {
     const measured = model
