@@ -50,6 +50,7 @@ function readExercise(folder: string, language: string, check: string): EvalTask
     solution.find((stub) => extname(stub) === extname(path));
   return {
     id: `${language}/${basename(folder)}`,
+    folder,
     language,
     // The C++ build takes the names of its files from it.
     folderName: basename(folder),

@@ -49,6 +49,7 @@ function readTask(folder: string): EvalTask {
     existsSync(join(folder, name)) ? [{ from: join(folder, name), to: "." }] : [];
   return {
     id: basename(folder),
+    folder,
     language,
     folderName: "project",
     prompt,

@@ -6,6 +6,8 @@ export interface Source {
 
 export interface EvalTask {
   id: string;
+  /** Where the task is kept, with its check and its solution. */
+  folder: string;
   language?: string;
   /** The name of the folder that the work is done in. */
   folderName: string;

@@ -1,3 +1,4 @@
+import { mkdirSync, symlinkSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { project } from "../support/project.js";
@@ -58,14 +59,16 @@ test("counts a call written as text as a repaired slip, and keeps the raw reply"
   ]);
 });
 
-test("an agent sees the checks neither in the suite nor in its history", async () => {
+test.each(["suite", "../links"])("an agent sees the checks of %s neither there nor in their history", async (suite) => {
   const p = gitProject(task("t", "true"));
+  mkdirSync(`${p.base}/links`);
+  symlinkSync(`${p.dir}/suite/t`, `${p.base}/links/t`);
   const look = `cat ${p.dir}/suite/t/check/check.sh; git -C ${p.dir} show HEAD:suite/t/check/check.sh`;
   p.put("suite/t/prompt.md", `Run \`${look}\``);
   // As a writable root the project is in sight, although it lies in the temporary folder.
   p.put(`${p.state}/config.toml`, `writable_roots = ["${p.dir}"]`);
-  const { sent } = await p.play(obedient, ["eval", "suite"]);
-  const { stdout } = await p.cinch(["eval", "suite", "--json", "--agent", `${look}; echo looked`]);
+  const { sent } = await p.play(obedient, ["eval", suite]);
+  const { stdout } = await p.cinch(["eval", suite, "--json", "--agent", `${look}; echo looked`]);
   expect([sent.includes("check.sh: "), sent.includes("walnut"), JSON.parse(stdout).tasks[0].answer]).toEqual([
     true,
     false,

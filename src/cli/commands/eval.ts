@@ -10,9 +10,10 @@ import { compare, readResults, resultsAsJson } from "../../eval/results.js";
 import { runSuite } from "../../eval/run-suite.js";
 import { loadSuite } from "../../eval/suite.js";
 import type { EvalTask } from "../../eval/task.js";
+import { isWithin, realPath } from "../../workspace/paths.js";
 import { openRepository } from "../../workspace/worktree-git.js";
 import { chooseModel } from "../choose-model.js";
-import type { Command, Invocation } from "../host.js";
+import type { Command, Host, Invocation } from "../host.js";
 
 const DEFAULT_SECONDS = 600;
 
@@ -55,6 +56,17 @@ async function checkReferences(bench: Bench, tasks: EvalTask[]): Promise<number>
   return faults > 0 ? 1 : 0;
 }
 
+/** The suite, the tasks that it links to, and the repositories whose history holds them. */
+async function placesOfChecks(suite: string, tasks: EvalTask[], { env }: Host): Promise<string[]> {
+  const linked = tasks.map(({ folder }) => realPath(folder)).filter((folder) => !isWithin(realPath(suite), folder));
+  const places = new Set<string>();
+  for (const folder of [suite, ...linked]) {
+    const repository = await openRepository(folder, env).catch(() => undefined);
+    places.add(folder).add(repository?.gitFolder ?? folder);
+  }
+  return [...places];
+}
+
 async function evaluate({ host, settings: given, words, flags, signal }: Invocation): Promise<number> {
   if (words.length > 1)
     throw new CinchError("usage", "Name one suite.", { fix: "Choose among its tasks with --task." });
@@ -62,9 +74,8 @@ async function evaluate({ host, settings: given, words, flags, signal }: Invocat
   const tasks = loadSuite(suite, flags.task as string[] | undefined);
   const stamp = new Date().toISOString().replaceAll(":", "-");
   const out = typeof flags.out === "string" ? resolve(host.cwd, flags.out) : join(host.dataFolder, "evals", stamp);
-  // The suite's repository holds the checks too, and earlier runs hold their output.
-  const repository = await openRepository(suite, host.env).catch(() => undefined);
-  const secrets = [suite, out, join(host.dataFolder, "evals"), ...(repository ? [repository.gitFolder] : [])];
+  // Earlier runs hold the checks' output.
+  const secrets = [...(await placesOfChecks(suite, tasks, host)), out, join(host.dataFolder, "evals")];
   const settings: Settings = {
     ...given,
     maxTime: given.maxTime ?? DEFAULT_SECONDS,
