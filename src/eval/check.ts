@@ -69,8 +69,14 @@ export async function runCheck(bench: Bench, task: EvalTask, project: string, an
   };
 }
 
-/** A missing compiler would otherwise be counted against the model. */
-export function requirePrograms({ env }: Host, tasks: EvalTask[]): void {
+/** A missing compiler or test runner would otherwise be counted against the model. */
+export function requirePrograms({ host: { env }, settings }: Bench, tasks: EvalTask[]): void {
+  const online = tasks.find(({ check }) => check.downloads);
+  if (online && !settings.network && settings.sandbox !== "danger-full-access") {
+    throw new CinchError("usage", `The check of ${online.id} downloads its test runner.`, {
+      fix: "Add --network, or choose other tasks with --task.",
+    });
+  }
   for (const [language, program] of Object.entries(PROGRAMS)) {
     const isNeeded = tasks.some((task) => task.language === language);
     if (!isNeeded || [program, `${program}.exe`].some((name) => findProgram(name, searchFolders(env.PATH)))) continue;

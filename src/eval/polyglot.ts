@@ -12,7 +12,7 @@ const CHECKS: Record<string, string> = {
   java: "find src/test -name '*.java' -exec perl -pi -e 's/\\@Disabled\\b.*//' {} + && sh gradlew test",
   javascript:
     "perl -pi -e 's/\\bx(test|it|describe)\\(/$1(/g' *.spec.js && { test -d node_modules || npm install; } && npm test",
-  python: "python3 -m pytest -q",
+  python: "python3 -m unittest *_test.py",
   rust: "cargo test -- --include-ignored",
 };
 
@@ -61,6 +61,7 @@ function readExercise(folder: string, language: string, check: string): EvalTask
       command: check,
       files: all.filter((path) => !solution.includes(path)).map(source),
       timeoutSec: TIMEOUT_SECONDS,
+      downloads: language === "java" || (language === "javascript" && !existsSync(join(folder, "node_modules"))),
     },
     reference: {
       files: example.map((path) => ({ from: join(folder, path), to: replaced(path) ?? basename(path) })),

@@ -74,7 +74,7 @@ export function loadSuite(folder: string, patterns: string[] = []): EvalTask[] {
     .map((name) => join(folder, name));
   const tasks = isTask(folder)
     ? [readTask(folder)]
-    : children.flatMap((child) => (isTask(child) ? [readTask(child)] : polyglotTasks(child)));
+    : [folder, ...children].flatMap((child) => (isTask(child) ? [readTask(child)] : polyglotTasks(child)));
   if (tasks.length === 0) {
     throw new CinchError("usage", `${folder} holds no tasks.`, {
       fix: "A task is a folder with prompt.md and task.toml, or LANGUAGE/exercises/practice/NAME.",

@@ -15,6 +15,7 @@ export interface EvalTask {
   files: Source[];
   /** The completion gate, which the agent sees. */
   verify?: string;
-  check: { command: string; files: Source[]; timeoutSec: number };
+  /** One that `downloads` its test runner cannot pass without the network. */
+  check: { command: string; files: Source[]; timeoutSec: number; downloads?: boolean };
   reference: { files: Source[]; removes: string[]; answer: string };
 }

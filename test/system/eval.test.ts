@@ -130,3 +130,26 @@ test("an agent that cannot be started is not scored, and the corrected command m
   expect((await run(" ")).code).toBe(2);
   expect(await run("echo walnut > a.txt")).toMatchObject({ code: 0, stdout: expect.stringContaining("1 of 1") });
 });
+
+test("runs one language's folder of the benchmark, and asks for the network where a check needs it", async () => {
+  const exercise = (language: string, solution: string, test: string) => ({
+    [`${language}/exercises/practice/two/.docs/instructions.md`]: "Make it two.",
+    [`${language}/exercises/practice/two/.meta/config.json`]: JSON.stringify({
+      files: { solution: [solution], test: [test], example: [".meta/example.py"] },
+    }),
+  });
+  const at = "python/exercises/practice/two";
+  const p = project({
+    ...exercise("javascript", "two.js", "two.spec.js"),
+    ...exercise("python", "two.py", "two_test.py"),
+    [`${at}/.meta/example.py`]: "value = 2",
+    [`${at}/two.py`]: "value = 1",
+    [`${at}/two_test.py`]:
+      "import two, unittest\nclass T(unittest.TestCase):\n  def test(self): assert two.value == 2\n",
+  });
+  expect((await p.cinch(["eval", "python", "--reference"])).stdout).toBe("python/two: sound\n");
+  expect(await p.cinch(["eval", ".", "--agent", "true"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Add --network"),
+  });
+});

@@ -82,7 +82,7 @@ async function evaluate({ host, settings: given, words, flags, signal }: Invocat
     hiddenPaths: [...(given.hiddenPaths ?? []), ...secrets],
   };
   const bench = { host, settings, signal };
-  requirePrograms(host, tasks);
+  requirePrograms(bench, tasks);
   if (flags.reference) return checkReferences(bench, tasks);
 
   const agent = flags.agent as string | undefined;
