@@ -158,9 +158,26 @@ describe("an edit is refused", () => {
     "... (rest of the code)",
     "[Rest of the file remains the same]",
     "// Implementation omitted for brevity",
+    "/* ... other handlers ... */",
+    "// ... and so on",
+    "// [previous code]",
+    "// The rest of the file stays as it is",
+    "...rest of the code...",
+    "step(1); // ... rest unchanged",
+    "# Remaining steps...",
   ])("with the placeholder %s", async (placeholder) => {
     expect((await edit(STEPS, STEPS, `step(0);\n  ${placeholder}\n`)).content).toMatch(/is a placeholder/);
   });
+
+  test.each([
+    "// Process remaining items...",
+    "// Other errors are handled here",
+    "...",
+    'log(" // ... done");',
+    "...rest as Props,",
+  ])("but not for %s", async (line) =>
+    expect((await edit(STEPS, STEPS, `step(0);\n${line}\n`)).isError).toBeUndefined(),
+  );
 
   test("on a wrong path, with the near one", async () => {
     const { call, workspace } = toolBench({ "src/rates.ts": "a" });

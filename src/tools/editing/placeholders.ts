@@ -4,14 +4,29 @@ import { refusal } from "./target.js";
 
 const LONGEST_PLACEHOLDER = 200;
 const COMMENT = /^(?:\{?\/\*+|\/\/+|#+|<!--|--|;+|%|\*|"""|[[(<])\s*/;
-const ELLIPSIS_AT_AN_END = /^(?:\.{3}|…)|(?:\.{3}|…)[\s*/>)\]}"-]*$/;
-const STANDS_FOR_CODE =
-  /\b(?:rest of|remaining|existing|unchanged|omitted|as before|as above|the same|same as|(?:other|previous|original|more) (?:code|content|lines|methods|functions|imports|tests|cases|fields))\b/i;
-const SAYS_UNCHANGED =
-  /^\(?(?:(?:keep |the |all )*(?:rest|remainder|remaining|existing|other|previous|original|everything else)\b.*\b(?:unchanged|same|as before|as is|omitted|here|code|file)|unchanged|(?:same )?as before)\W*$|\bomitted for brevity\b/i;
+const ELLIPSIS = /^(?:\.{3}|…)/;
+const ELLIPSIS_AT_END = /(?:\.{3}|…)[\s*/>)\]}"-]*$/;
+/** Code, before a comment that starts with an ellipsis. */
+const CODE_BEFORE_COMMENT = /^[^"'`]*?\s(?=(?:\/\/|\/\*|#) ?(?:\.{3}|…))/;
+const CODE = "(?:code|content|lines|methods|functions|imports|tests|cases|fields|implementation)";
+const STANDS_FOR_CODE = new RegExp(
+  `\\b(?:rest of|remaining|existing|unchanged|omitted|as before|as above|the same|same as|(?:other|previous|original|more) ${CODE})\\b`,
+  "i",
+);
+const OLD_PART =
+  "^[[(]?(?:keep |the |all )*(?:rest|remainder|remaining|existing|other|previous|original|everything else)\\b";
+const SAYS_UNCHANGED = new RegExp(
+  [
+    `${OLD_PART}(?:.*\\b(?:unchanged|same|as before|as (?:it )?is|omitted)| of .*\\b(?:here|file|code)| ${CODE}(?: goes| go)?(?: here)?)\\W*$`,
+    "^\\(?(?:unchanged|(?:same )?as before)\\W*$",
+    "\\bomitted for brevity\\b",
+  ].join("|"),
+  "i",
+);
+const NAMES_OLD_PART = new RegExp(`${OLD_PART}|\\b(?:unchanged|omitted|as before|as above)\\b`, "i");
 /** What Cinch and other agents add to the output of a tool. */
 const TOOL_REMARK =
-  /\[… (?:line cut|more lines: read on with offset=\d+|\d+ characters left out[^\]\n]{0,300})\]\r?$|^<\/(?:system-reminder|environment_details|tool_response)>\s*$(?![\s\S])/m;
+  /\[… (?:line cut|(?:more lines|\d+ more): read on with offset=\d+|(?:\d+ characters|much is) left out[^\]\n]{0,300})\]\r?$|^\[Old output, dropped to save room.*|^<\/(?:system-reminder|environment_details|tool_response)>\s*$(?![\s\S])/m;
 const REPLACEMENT_CHARACTER = encode("\ufffd");
 
 /** Refuses text that stands in for content, where `written` is to take the place of `replaced` in `file`. */
@@ -38,11 +53,12 @@ export function assertRealContent(written: ByteText, replaced: ByteText, file: B
 
 function isPlaceholder(line: string, shrinks: boolean): boolean {
   if (line.length > LONGEST_PLACEHOLDER) return false;
-  const words = line.replace(COMMENT, "");
-  // Spread syntax, as in `...existing` or `[...remaining]`, has no space after its dots.
-  if (/^[[(]?\.{3}[\w$]/.test(line)) return false;
-  if (words === line && !/^(?:\.{3}|…)/.test(line)) return false;
-  const hasEllipsis = ELLIPSIS_AT_AN_END.test(words);
-  if (hasEllipsis && STANDS_FOR_CODE.test(words)) return true;
-  return shrinks && words !== line && (SAYS_UNCHANGED.test(words) || (hasEllipsis && !/\w/.test(words)));
+  const remark = line.replace(CODE_BEFORE_COMMENT, "");
+  const words = remark.replace(COMMENT, "");
+  const isComment = words !== remark;
+  // Spread syntax, as in `...existing` or `[...remaining]`, has no space after its dots, and no second word.
+  if (/^[[(]?\.{3}[\w$](?!\w* [a-z]+ [a-z])/.test(remark)) return false;
+  if (ELLIPSIS.test(words)) return STANDS_FOR_CODE.test(words) || (shrinks && isComment);
+  if (!isComment) return false;
+  return (ELLIPSIS_AT_END.test(words) && NAMES_OLD_PART.test(words)) || (shrinks && SAYS_UNCHANGED.test(words));
 }
