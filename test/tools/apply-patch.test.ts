@@ -45,6 +45,9 @@ test.each(
     "appends to a file with no last line end": ["a", update("@@", "+b"), "a\nb\n"],
     "takes an empty line as context": ["a\n\nb\n", update(" a", "", "-b", "+c"), "a\n\nc\n"],
     "ignores line ranges": ["a\n", update("@@ -1,1 +1,1 @@", "-a", "+b"), "b\n"],
+    "ignores a diff's own header": ["a\n", update("--- a/f", "+++ b/f", "@@", "-a", "+b"), "b\n"],
+    "takes an anchor that is closed": ["x\ng:\nx\n", update("@@ g: @@", "-x", "+y"), "x\ng:\ny\n"],
+    "takes two patches as one": ["a\n", `${update("-a", "+b")}\n${update("-b", "+c")}`, "c\n"],
     "ignores a here-document": [
       "a\n",
       `apply_patch <<'EOF'\r\n${update("-a", "+b").replaceAll("\n", "\r\n")}\r\nEOF`,
@@ -73,6 +76,13 @@ test.each(
   const { call, workspace } = toolBench({ f: "a = 1\nb\na = 1\n", g: "g\n" });
   expect((await call("apply_patch", { patch })).content).toMatch(message);
   expect(["f", "g"].map(workspace.text)).toEqual(["a = 1\nb\na = 1\n", "g\n"]);
+});
+
+test("adding over a file that was read keeps its line ends", async () => {
+  const { call, workspace } = toolBench({ f: "a\r\n" });
+  await call("read", { path: "f" });
+  await call("apply_patch", { patch: wrap("*** Add File: f", "+b") });
+  expect(workspace.text("f")).toBe("b\r\n");
 });
 
 test.skipIf(process.platform === "win32")("a moved script stays executable", async () => {

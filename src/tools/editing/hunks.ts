@@ -18,10 +18,13 @@ export function applyHunks(text: ByteText, hunks: readonly Hunk[], path: string)
   const lines = text.match(/[^\n]*\n|[^\n]+/g) ?? [];
   const pieces: ByteText[][] = [];
   const appended: ByteText[][] = [];
+  // Every hunk may search the whole file, and a line's tokens are costly to find.
+  const keys = new Map<ByteText, string>();
+  const loose: Key = (line) => keys.get(line) ?? (keys.set(line, looseKey(line)).get(line) as string);
   let cursor = 0;
   for (const hunk of hunks) {
     const encoded = { ...hunk, lines: hunk.lines.map(({ mark, text }) => ({ mark, text: encode(text) })) };
-    const { start, body } = locate(lines, cursor, encoded, path);
+    const { start, body } = locate(lines, cursor, encoded, path, loose);
     const end = start + body.filter(({ mark }) => mark !== "+").length;
     const side = (sign: string): ByteText => body.flatMap(({ mark, text }) => (mark === sign ? text : [])).join("\n");
     assertRealContent(side("+"), lines.slice(start, end).join("") && side("-"), text);
@@ -38,7 +41,13 @@ export function applyHunks(text: ByteText, hunks: readonly Hunk[], path: string)
     .join("");
 }
 
-function locate(lines: ByteText[], cursor: number, hunk: Hunk, path: string): { start: number; body: HunkLine[] } {
+function locate(
+  lines: ByteText[],
+  cursor: number,
+  hunk: Hunk,
+  path: string,
+  loose: Key,
+): { start: number; body: HunkLine[] } {
   const starts = (sought: ByteText[], from: number, key: Key): Generator<[number, number]> =>
     occurrences(sought.map(key), indexes(from, lines.length), (index) => key(lines[index] ?? ""));
 
@@ -47,7 +56,7 @@ function locate(lines: ByteText[], cursor: number, hunk: Hunk, path: string): { 
   for (const anchor of hunk.anchors) {
     const sought = looseKey(encode(anchor));
     let at: number = from + Number(anchored);
-    while (at < lines.length && !`${looseKey(lines[at] ?? "")} `.startsWith(`${sought} `)) at++;
+    while (at < lines.length && !`${loose(lines[at] ?? "")} `.startsWith(`${sought} `)) at++;
     // An anchor that is not there is no loss as long as the hunk itself fits only one place.
     anchored = at < lines.length;
     if (anchored) from = at;
@@ -59,7 +68,7 @@ function locate(lines: ByteText[], cursor: number, hunk: Hunk, path: string): { 
   for (const body of endsInBlank ? [hunk.lines, hunk.lines.slice(0, -1)] : [hunk.lines]) {
     const old = body.flatMap(({ mark, text }) => (mark === "+" ? [] : text));
     if (old.length === 0 && !isLost) return { start: anchored && !hunk.atEnd ? from + 1 : lines.length, body };
-    for (const key of [exactKey, looseKey]) {
+    for (const key of [exactKey, loose]) {
       const [atEnd] = hunk.atEnd ? starts(old, Math.max(from, lines.length - old.length), key) : [];
       const found = starts(old, from, key);
       const first: [number, number] | undefined = atEnd ?? found.next().value;

@@ -39,6 +39,7 @@ export function parsePatch(patch: string): Operation[] {
 
   const sections: Section[] = [];
   for (const line of lines.slice(begin + 1, end)) {
+    if (/^\*{3} (?:Begin|End) Patch\s*$/.test(line)) continue;
     const header = headerOf(line);
     const current = sections.at(-1);
     if (header?.kind === "Move to" && current?.kind === "Update File") current.moveTo = header.path;
@@ -58,7 +59,8 @@ function toOperation({ kind, path, moveTo, body }: Section): Operation {
     if (stray !== undefined) throw unexpected(stray);
     return { kind: "add", path, content: body.map((line) => `${line.slice(1)}\n`).join("") };
   }
-  const hunks = parseHunks(body);
+  const hasDiffHeader = /^--- \S.*\n\+\+\+ \S.*\n@@/.test(body.slice(0, 3).join("\n"));
+  const hunks = parseHunks(hasDiffHeader ? body.slice(2) : body);
   if (hunks.length === 0 && !moveTo) throw malformed(`it has no lines for ${path}`);
   return { kind: "update", path, moveTo, hunks };
 }
@@ -73,7 +75,10 @@ function parseHunks(body: string[]): Hunk[] {
         hunk = { anchors: [], lines: [], atEnd: false };
         hunks.push(hunk);
       }
-      const anchor = line.slice(2).trim();
+      const anchor = line
+        .slice(2)
+        .replace(/ @@\s*$/, "")
+        .trim();
       if (anchor && !UNIFIED_RANGE.test(anchor)) hunk.anchors.push(anchor);
     } else if (line.trim() === "*** End of File") hunk.atEnd = true;
     else if (mark === " " || mark === "-" || mark === "+") {

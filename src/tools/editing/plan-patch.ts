@@ -5,6 +5,7 @@ import { encode, splitBom, toBuffer } from "./bytes.js";
 import { applyHunks } from "./hunks.js";
 import { type Operation, parsePatch } from "./patch-parser.js";
 import { assertRealContent } from "./placeholders.js";
+import { rewrite } from "./plan-write.js";
 import type { Change, Plan } from "./planned.js";
 import { assertKnown, knowsAll, readTarget } from "./target.js";
 
@@ -32,7 +33,7 @@ export async function planPatch({ patch }: PatchInput, context: ToolContext): Pr
     const { bom, text } = splitBom(change.after ?? Buffer.alloc(0));
     if (operation.kind === "add") {
       assertRealContent(encode(operation.content), text, text);
-      fill(change, Buffer.from(operation.content), true);
+      fill(change, rewrite(change.after, encode(operation.content)), true);
       return `Added ${path}.`;
     }
     if (!change.after) throw await missing(workspace, path);

@@ -24,7 +24,7 @@ export async function planWrite({ path, content }: WriteInput, context: ToolCont
 }
 
 /** A read shows neither a byte order mark nor line ends, so the new content takes those of the old. */
-function rewrite(before: Buffer | undefined, content: ByteText): Buffer {
+export function rewrite(before: Buffer | undefined, content: ByteText): Buffer {
   if (!before || !content) return toBuffer(content);
   const { bom, text } = splitBom(before);
   const usesCrlf = text.includes("\r\n") && !/(?<!\r)\n/.test(text);
