@@ -52,7 +52,9 @@ const progress = perRequest<Progress>({
 function addResult(state: Progress, { callId, name, content, isError, view, outputFile }: EntryOf<"result">): void {
   const output = (outputFile ? content.replaceAll(outputFile, "") : content).replace(NOISE, "");
   const isRefused = isError === true && view?.kind !== "terminal";
-  state.round.push({ key: `${state.open.get(callId)}\n${output}`, name, isRefused });
+  // Models add a description of their own to a command, in new words each time.
+  const call = view?.kind === "terminal" && name === "bash" ? view.command : state.open.get(callId);
+  state.round.push({ key: `${call}\n${output}`, name, isRefused });
   state.open.delete(callId);
   if (state.open.size > 0) return;
 

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { asksForChange } from "../../src/steps/slips/requests.js";
 import { claimsChange, claimsPassing, declines, promisesMore } from "../../src/steps/slips/wording.js";
-import { call } from "../../src/testing/index.js";
+import { call, memoryWorkspace } from "../../src/testing/index.js";
+import { codingTools } from "../../src/tools/coding.js";
 import { expectValid, READS, scripted, tool } from "../support/agent.js";
 
 const tools = [
@@ -58,6 +59,25 @@ describe("stalls", () => {
   test("the same failing check between different edits is progress", async () => {
     const rounds = Array.from({ length: 25 }, (_, index) => [call("save", { index }), call("check", { exitCode: 1 })]);
     expect(await play([...rounds.flat(), "Done."])).toMatchObject({ ending: "done", notes: [] });
+  });
+
+  test("a command is the same however it is described", async () => {
+    const script = (_, index) => (index < 20 ? call("bash", { command: "ls", description: `Try ${index}` }) : "Done.");
+    const { session } = await scripted(script, { tools: codingTools() });
+    expect((await session.send("Go.")).limit).toBe("stall");
+  });
+
+  test("a silent job is waited for, longer each time, but not for ever", async () => {
+    const workspace = memoryWorkspace({}, { commands: { make: { status: "running" } } });
+    let waited = 0;
+    workspace.job = async (_, { waitMs = 0 } = {}) => {
+      waited += waitMs / 60_000;
+      return { status: "running", output: "" };
+    };
+    const script = (_, index) =>
+      index ? call("job", { id: "1" }) : call("bash", { command: "make", background: true });
+    const { session } = await scripted(script, { tools: codingTools(), workspace });
+    expect([(await session.send("Go.")).limit, Math.round(waited)]).toEqual(["stall", 15]);
   });
 
   test("a new request starts the count again", async () => {

@@ -98,7 +98,7 @@ describe("bash and job", () => {
   test("a job is polled and stopped, however the model writes its id", async () => {
     const { call } = caller();
     expect((await call(bashTool, { command: "sleep 60", background: true })).content).toBe("[Still running as job 1.]");
-    expect((await call(jobTool, { id: "job 1" })).content).toBe("[Still running, with no new output.]");
+    expect((await call(jobTool, { id: "job 1" })).content).toBe("[Still running, with no new output in 3 s.]");
     expect(await call(jobTool, { id: "1", stop: true })).toMatchObject({
       content: "[Stopped.]",
       view: { command: "sleep 60" },
