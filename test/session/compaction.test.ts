@@ -70,6 +70,19 @@ test("the requests, instructions, plan, changed files and jobs survive, and ever
   expect(session.history().filter(({ type }) => type === "result")).toHaveLength(43);
 });
 
+test("a plan or a list of files too long for the window is cut, and the session goes on", async () => {
+  const todos = Array.from({ length: 400 }, (_, n) => ({
+    text: `Go through section ${n} of the report`,
+    status: n === 200 ? "pending" : "completed",
+  }));
+  const changed = Array.from({ length: 2000 }, (_, n) => `out/${n}.txt`);
+  const tools = [page, tool("make", () => ({ content: "Made.", changed })), ...codingTools({ only: ["todowrite"] })];
+  const opening = [call("make"), call("todowrite", { todos })];
+  const { session, model } = await scripted(reader({ opening }), { tools }, WINDOW);
+  expect((await session.send("Read.")).status).toBe("done");
+  expect(model.requests.at(-1)?.messages[0]?.text).toMatch(/399 completed.*section 200 .*\d+ earlier.*out\/1999/s);
+});
+
 test("a summary request extends the prompt, so that it hits the cache", async () => {
   const { session, model } = await scripted(reader({ pages: 80 }), { tools: [page] }, { contextWindow: 8192 });
   await session.send("Read.");

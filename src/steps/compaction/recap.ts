@@ -1,6 +1,7 @@
 import type { Message, UserMessage } from "../../core/messages.js";
 import { oneLine } from "../../core/text.js";
 import { estimateMessages, estimateTokens, withinTokens } from "../../core/tokens.js";
+import type { Todo } from "../../core/tool.js";
 import type { SessionWork } from "../../core/work.js";
 import type { Job } from "../../core/workspace.js";
 import { INSTRUCTIONS } from "../instructions.js";
@@ -15,11 +16,10 @@ export interface Facts {
   images: UserMessage["images"];
 }
 
-const MOST_FILES_LISTED = 50;
 /** The share of the room that is still in use afterwards, and the share that it may grow to for the first request. */
 const AFTER_RECAP = 0.45;
 const WITH_FIRST_REQUEST = 0.8;
-/** In tokens. Neither the summary nor the first request is cut to less. */
+/** In tokens. No part of the recap is cut to less. */
 const SHORTEST_PART = 200;
 
 /** One user message that stands for the old conversation, then the latest exchanges, in part of `room` tokens. */
@@ -54,11 +54,8 @@ function describe(
   const head = [isKept(instructions) ? "" : instructions, "The earlier conversation was shortened to save room."];
   const tail = [
     section("Notes on the work so far", summary ? [withinTokens(summary, Math.max(SHORTEST_PART, tokens / 2))] : []),
-    section(
-      "The plan",
-      work.todos.map(({ text, status }) => `- (${status}) ${text}`),
-    ),
-    section("Files changed", [...work.changed].slice(-MOST_FILES_LISTED)),
+    section("The plan", planLines(work.todos, Math.max(SHORTEST_PART, reserve))),
+    section("Files changed", latestFiles([...work.changed], Math.max(SHORTEST_PART, reserve / 2))),
     section(
       "Running jobs",
       jobs.filter(({ running }) => running).map(({ id, command }) => `${id}: ${oneLine(command, 200)}`),
@@ -68,6 +65,23 @@ function describe(
   const room = tokens - estimateTokens([...head, ...tail].join("\n\n"));
   const earlier = section("The user's earlier requests", earlierRequests(work.requests.slice(0, -1), room, reserve));
   return [...head, earlier, ...tail].filter(Boolean).join("\n\n");
+}
+
+/** A plan that outgrew the window would otherwise end the session for good. */
+function planLines(todos: readonly Todo[], tokens: number): string[] {
+  const lines = (items: readonly Todo[]): string[] => items.map(({ text, status }) => `- (${status}) ${text}`);
+  if (estimateTokens(lines(todos).join("\n")) <= tokens) return lines(todos);
+  const open = todos.filter(({ status }) => status !== "completed");
+  return [withinTokens([`(${todos.length - open.length} completed)`, ...lines(open)].join("\n"), tokens)];
+}
+
+function latestFiles(paths: readonly string[], tokens: number): string[] {
+  let room = tokens;
+  const lastLeftOut = paths.findLastIndex((path) => {
+    room -= estimateTokens(`${path}\n`);
+    return room < 0;
+  });
+  return [...(lastLeftOut < 0 ? [] : [`(${lastLeftOut + 1} earlier)`]), ...paths.slice(lastLeftOut + 1)];
 }
 
 /** The first always, then the others from the newest back, as room allows. */
