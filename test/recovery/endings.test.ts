@@ -138,11 +138,25 @@ describe("slips", () => {
 test.each([
   [
     claimsChange,
-    ["Updated src/a.ts:4.", "I've now renamed it.", "The file has been created.", "Saved."],
+    [
+      "Updated src/a.ts:4.",
+      "I've now renamed it.",
+      "The file has been created.",
+      "Saved.",
+      "To fix it, I updated a.js.",
+      "I've made the changes.",
+      "I updated the plan.md file.",
+    ],
     [
       "Done.",
       "Fixed the rounding.",
       "I changed nothing.",
+      "I added up the sizes.",
+      "I updated the plan.",
+      "Here is the function I wrote:",
+      "Saved searches live in db.ts.",
+      "Fixed-width columns are parsed in cols.ts.",
+      "The last commit:\n- Added a retry to client.ts",
       "I have not updated a.ts.",
       "a.ts has not been changed.",
       "If I changed a.ts, it would break.",
@@ -152,9 +166,16 @@ test.each([
   ],
   [
     claimsPassing,
-    ["All 12 tests pass.", "The build is green."],
+    [
+      "All 12 tests pass.",
+      "The build is green.",
+      "The tests pass with no errors.",
+      "I fixed the failing test and all tests pass.",
+    ],
     [
       "The tests should pass.",
+      "The test passes a mock to it.",
+      "CI merges only after the tests pass.",
       "Do the tests pass?",
       "3 tests pass and 1 fails.",
       "Run it to make sure the tests pass.",
@@ -162,10 +183,30 @@ test.each([
   ],
   [
     promisesMore,
-    ["Found it. Now I’ll fix the parser.", "Let me read it:\n```json\n{}\n```"],
-    ["Let me know if you want more.", "I'll wait.", "I'll push it if you agree.", "I'll be brief. It is 4."],
+    [
+      "Found it. Now I’ll fix the parser.",
+      "It is in a.js, so I'll fix it.",
+      "Let me check if it exists.",
+      "I'll update it for you.",
+      "I'll fix it. One moment.",
+      "Let me read it:\n```json\n{}\n```",
+    ],
+    [
+      "Let me know if you want more.",
+      "I'll wait.",
+      "Understood. I'll use tabs from now on.",
+      "I will never push to main.",
+      "Let me clarify: it is 4.",
+      "I'll need the key.",
+      "I'll push it if you agree.",
+      "I'll be brief. It is 4.",
+    ],
   ],
-  [declines, ["I don't have access to your files."], ["I can't see a bug there."]],
+  [
+    declines,
+    ["I don't have access to your files.", "I am not able to run commands."],
+    ["I can't see a bug there.", "I cannot modify files in read-only mode."],
+  ],
   [
     asksForChange,
     ["In a.js, add a comment.", "Fix the failing test."],
