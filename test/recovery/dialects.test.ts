@@ -203,6 +203,7 @@ test.each([
   `I'll run this if you agree:\n${F}json\n${CALL}\n${F}`,
   `Let me write one out.\n${F}json\n${CALL}\n${F}\nThat is all.`,
   `I'll use this manifest:\n${F}json\n{"name":"read","license":"MIT"}\n${F}`,
+  `Let me write one out.\n${F}json\n{"name":"read","arguments":{...}}\n${F}\nThat is all.`,
   'Thoughts end with "</think>", so strip that (</think>) first.',
   "<tools>\n<tool>saw</tool>\n</tools>",
   "[a link](x.md), a < b, and ~~ticks`",

@@ -35,7 +35,7 @@ export function findCalls(text: string, place: Place, tools: KnownTools): Findin
     const { at, found } = scanProse(text, from, place, true);
     if (!found) break;
     const last = found === "unmarked call" ? findUnmarkedCalls(text.slice(at).trimStart(), tools) : undefined;
-    if (last) {
+    if (last && !last.fault) {
       return { ...last, prose: findings.prose + text.slice(kept, at), calls: findings.calls.concat(last.calls) };
     }
     const parsed = found === "call" ? readCalls(text, at, tools.names) : undefined;
