@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { CinchError } from "../core/errors.js";
+import { CinchError, messageOf, systemCode } from "../core/errors.js";
 import { count, headAndTail } from "../core/text.js";
 import type { Contestant } from "./agents.js";
 import { type Bench, benchIn, runCheck } from "./check.js";
@@ -37,23 +37,33 @@ function openResults({ out, setup }: SuiteRun): Results {
   throw new CinchError("usage", `${out} holds a run that differs in ${changed.join(", ")}.`, { fix });
 }
 
+/** Copies the agent's result, or says why it cannot be read. That fails the task, and must not end the run. */
+function keepFiles(project: string, files: string): string | undefined {
+  try {
+    layOver(files, [{ from: project, to: "." }]);
+    return undefined;
+  } catch (error) {
+    if (systemCode(error) === "EACCES" || systemCode(error) === "ENOENT") return messageOf(error);
+    throw error;
+  }
+}
+
 async function runTask(bench: Bench, { contestant, out }: SuiteRun, task: EvalTask): Promise<TaskResult> {
   const records = join(out, task.id);
   rmSync(records, { recursive: true, force: true });
   mkdirSync(records, { recursive: true });
   const files = join(records, "files");
-  const attempt = await withProject(task, task.files, async (project) => {
+  const { unreadable, ...attempt } = await withProject(task, task.files, async (project) => {
     const startedAt = performance.now();
     const ended = await contestant(benchIn(bench, task, project, "agent"), task, records);
     const seconds = Math.round((performance.now() - startedAt) / 100) / 10;
     bench.signal.throwIfAborted();
-    layOver(files, [{ from: project, to: "." }]);
-    return { ...ended, seconds };
+    return { ...ended, seconds, unreadable: keepFiles(project, files) };
   });
   // A fresh copy, which no process that the agent left behind can reach.
-  const { passed, output } = await withProject(task, [{ from: files, to: "." }], (project) =>
-    runCheck(bench, task, project, attempt.answer),
-  );
+  const { passed, output } = unreadable
+    ? { passed: false, output: `The agent left a file that cannot be read. ${unreadable}\n` }
+    : await withProject(task, [{ from: files, to: "." }], (project) => runCheck(bench, task, project, attempt.answer));
   writeFileSync(join(records, "check.txt"), output);
   const answer = headAndTail(attempt.answer, KEPT_ANSWER_CHARACTERS);
   return { id: task.id, language: task.language, passed, ...attempt, answer };

@@ -153,3 +153,16 @@ test("runs one language's folder of the benchmark, and asks for the network wher
     stderr: expect.stringContaining("Add --network"),
   });
 });
+
+test.runIf(process.platform === "linux")(
+  "a result that cannot be read fails its task, and the run goes on",
+  async () => {
+    const p = project({ ...task("a", "touch $(printf 'x\\377')"), ...task("b", "echo walnut > a.txt") });
+    const { code, stdout } = await p.play(obedient, ["eval", "suite", "--out", "out", "--json"]);
+    expect([code, JSON.parse(stdout).tasks, p.text("out/a/check.txt")]).toMatchObject([
+      0,
+      [{ passed: false }, { passed: true }],
+      expect.stringContaining("cannot be read"),
+    ]);
+  },
+);
