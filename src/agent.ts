@@ -29,7 +29,7 @@ import { gate } from "./steps/gate.js";
 import { ground } from "./steps/grounding.js";
 import { noteInstructions } from "./steps/instructions.js";
 import { fitOutputSchema } from "./steps/output-schema.js";
-import { correctSlips } from "./steps/slips.js";
+import { correctSlips, doubtSuccess } from "./steps/slips.js";
 import { stopStalls } from "./steps/stall.js";
 import { steer } from "./steps/steering.js";
 import { isOffered, readsFiles } from "./tools/coding.js";
@@ -83,6 +83,7 @@ export const assemble: Assemble = async (scope, base, signal) => {
       grounding && ground(workspace, mayRead),
       steer,
       fitOutputSchema,
+      recovery && doubtSuccess(permissions),
       options.completion && gate(options.completion, trackedWorkspace(scope)),
       recovery && stopStalls(),
       recovery && correctSlips(permissions),

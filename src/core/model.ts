@@ -113,7 +113,7 @@ export interface Embedder {
 const SMALL_BELOW_BILLIONS = 3.9;
 
 /** Small models get fewer tools, a worked example and constrained replies. */
-export function isSmall(model: Model): boolean {
+export function isSmall(model: Pick<Model, "traits">): boolean {
   return (model.traits?.parameters ?? Number.POSITIVE_INFINITY) < SMALL_BELOW_BILLIONS;
 }
 

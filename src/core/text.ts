@@ -38,3 +38,8 @@ export function count(amount: number, noun: string): string {
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
+
+/** A pattern that matches the text wherever it is not a part of a longer word. */
+export function wholeWord(text: string): string {
+  return `${/^\w/.test(text) ? "\\b" : ""}${escapeRegExp(text)}${/\w$/.test(text) ? "\\b" : ""}`;
+}

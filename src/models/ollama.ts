@@ -1,6 +1,6 @@
 import { CinchError } from "../core/errors.js";
 import type { Message } from "../core/messages.js";
-import type { Model, ModelEvent, ModelRequest, ModelTraits } from "../core/model.js";
+import { isSmall, type Model, type ModelEvent, type ModelRequest, type ModelTraits } from "../core/model.js";
 import { billionsIn, type Facts, fitWindow, givenAmong, type ModelOptions, positive, toModel } from "./adapter.js";
 import { startDraft } from "./draft.js";
 import { OUT_OF_MEMORY } from "./failures.js";
@@ -60,8 +60,8 @@ export function ollama(name: string, options: OllamaOptions = {}): Model {
         top_k: sampling?.topK,
         min_p: sampling?.minP,
         seed: sampling?.seed,
-        // Its default penalises the prompt's last words too, which are the very names that a call has to copy.
-        repeat_penalty: request.format && !hasOwnPenalty ? 1 : undefined,
+        // Its default penalises the prompt's last words too, which are the very names that a call or a small model has to copy.
+        repeat_penalty: (request.format || isSmall(facts)) && !hasOwnPenalty ? 1 : undefined,
       },
     };
     const draft = startDraft();

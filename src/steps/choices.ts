@@ -3,7 +3,7 @@ import { isSmall } from "../core/model.js";
 import type { Layer, Step } from "../core/run.js";
 import type { Workspace } from "../core/workspace.js";
 import type { Permissions } from "../policy/types.js";
-import type { MayRead } from "./grounding.js";
+import type { MayRead } from "./grounding/search.js";
 
 /** A small model that is held to a schema is offered only what makes sense now. The prompt stays as it is. */
 export function narrowChoices(workspace: Workspace, permissions: Permissions, mayRead: MayRead): Layer<Step> {

@@ -3,11 +3,9 @@ import type { Layer, Run, Step } from "../core/run.js";
 import { requestWork, sessionWork } from "../core/work.js";
 import type { Workspace } from "../core/workspace.js";
 import { mentionedPaths } from "../tools/files/named-paths.js";
-import type { AttachOptions } from "./named-files.js";
-import { outline } from "./outline.js";
-
-/** Whether a call that read this path would be let through. */
-export type MayRead = (path: string) => Promise<boolean>;
+import type { AttachOptions } from "./grounding/named-files.js";
+import { outline } from "./grounding/outline.js";
+import type { MayRead } from "./grounding/search.js";
 
 const OUTLINE = "outline";
 export const NAMED_FILES = "files";
@@ -31,7 +29,6 @@ async function addNotes({ log, model, signal }: Run, workspace: Workspace, mayRe
   }
   const mentions = mentionedPaths(request.text);
   if (notes.has(NAMED_FILES) || (mentions.length === 0 && !isSmall(model))) return;
-  const { attachFiles } = await import("./named-files.js");
   const options: AttachOptions = {
     workspace,
     mayRead,
@@ -42,17 +39,8 @@ async function addNotes({ log, model, signal }: Run, workspace: Workspace, mayRe
     bare: isSmall(model),
     seen: (path) => session.seen.get(path),
   };
-  let attached = await attachFiles(mentions, options);
-  if (!attached && isSmall(model)) {
-    // A small model guesses where a thing lives instead of searching for it.
-    const { findSubject } = await import("./subject.js");
-    const { text, paths = [] } = (await findSubject(request.text, options)) ?? {};
-    attached = text
-      ? { text, seen: {} }
-      : await attachFiles(
-          paths.map((path) => ({ path })),
-          options,
-        );
-  }
+  const attached = isSmall(model)
+    ? await (await import("./grounding/for-small-model.js")).attachSubject(request.text, mentions, options)
+    : await (await import("./grounding/named-files.js")).attachFiles(mentions, options);
   if (attached) log.append({ type: "note", source: NAMED_FILES, lead: true, ...attached });
 }

@@ -10,8 +10,9 @@ export interface Openings {
   /** Files that it only has to choose. The change is asked for afterwards. */
   toDraft?: string[];
   toWrite?: string[];
+  toRun?: string[];
   /** Leaves out every other kind of call. */
-  only?: "commands" | "changes";
+  only?: (keyof typeof TOOLS_FOR)[];
   /** What is written has to be JSON, so it is taken as a value, and turned into text later. */
   writesJson?: boolean;
 }
@@ -35,24 +36,27 @@ export function withoutRareArguments(tool: ToolSchema): ToolSchema {
 
 const TOOLS_FOR = { commands: ["bash"], changes: ["edit", "write"] };
 
-/** The tools with their `path` held to real choices. One that has none left is dropped. */
+/** The tools with their `path` or `command` held to real choices. One that has none left is dropped. */
 export function withinOpenings(offered: readonly ToolSchema[], openings: Openings): ToolSchema[] {
   const { toRead, toEdit, toWrite, only } = openings;
   const canEdit = offersEdit(offered);
   const toDraft = canEdit ? (openings.toDraft ?? []) : [];
   const open = offered.flatMap((tool) => {
-    if (tool.name === "read") return withPaths(tool, toRead);
+    if (tool.name === "read") return heldTo("path", tool, toRead);
+    if (tool.name === "bash") return heldTo("command", tool, openings.toRun);
     if (tool.name !== "write" && tool.name !== "edit") return tool;
     // The name comes first in a reply, so a model that has said either must still be able to do both.
     const whole = offered
       .filter(({ name }) => name === "write")
       .map((write) => ({ ...(openings.writesJson ? takingJson(write) : write), name: tool.name }))
-      .flatMap((write) => withPaths(write, toWrite && (canEdit ? toWrite : [...toWrite, ...(openings.toDraft ?? [])])));
-    const inPieces = tool.name === "edit" ? withPaths(tool, toEdit) : [];
-    return [...withPaths({ ...tool, parameters: PATH_ALONE }, toDraft), ...inPieces, ...whole];
+      .flatMap((write) =>
+        heldTo("path", write, toWrite && (canEdit ? toWrite : [...toWrite, ...(openings.toDraft ?? [])])),
+      );
+    const inPieces = tool.name === "edit" ? heldTo("path", tool, toEdit) : [];
+    return [...heldTo("path", { ...tool, parameters: PATH_ALONE }, toDraft), ...inPieces, ...whole];
   });
-  const fitting = open.filter(({ name }) => only && TOOLS_FOR[only].includes(name));
-  return fitting.length > 0 ? fitting : open;
+  const fitting = open.filter(({ name }) => only?.some((kind) => TOOLS_FOR[kind].includes(name)));
+  return fitting.length > 0 || only?.length === 0 ? fitting : open;
 }
 
 export function offersEdit(tools: readonly ToolSchema[]): boolean {
@@ -68,11 +72,11 @@ function takingJson(write: ToolSchema): ToolSchema {
   return { ...write, parameters: { ...write.parameters, properties } };
 }
 
-function withPaths(tool: ToolSchema, paths: string[] | undefined): ToolSchema[] {
+function heldTo(argument: string, tool: ToolSchema, values: string[] | undefined): ToolSchema[] {
   const { properties } = tool.parameters;
-  if (!paths || !isJsonObject(properties) || !properties.path) return [tool];
-  const parameters = { ...tool.parameters, properties: { ...properties, path: { enum: paths } } };
-  return paths.length > 0 ? [{ ...tool, parameters }] : [];
+  if (!values || !isJsonObject(properties) || !properties[argument]) return [tool];
+  const parameters = { ...tool.parameters, properties: { ...properties, [argument]: { enum: values } } };
+  return values.length > 0 ? [{ ...tool, parameters }] : [];
 }
 
 /** The file that a call would change, with the file's whole content or with nothing but its name. */

@@ -129,8 +129,8 @@ test.each([
 });
 
 test("when no draft will do, the file is left alone and the run is incomplete", async () => {
-  const { outcome, asked, after } = await change({ "a.py": "a = 1\n" }, "Fix a.py.", Array(3).fill(block("a = 1")));
-  expect([asked.length, after["a.py"]]).toEqual([3, "a = 1\n"]);
+  const { outcome, asked, after } = await change({ "a.py": "a = 1\n" }, "Fix a.py.", Array(4).fill(block("a = 1")));
+  expect([asked.length, after["a.py"]]).toEqual([4, "a = 1\n"]);
   expect(outcome).toMatchObject({
     status: "incomplete",
     limit: "stall",

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { asksForChange } from "../../src/steps/slips/requests.js";
+import { intentOf } from "../../src/steps/intent/intent.js";
 import { claimsChange, claimsPassing, declines, promisesMore } from "../../src/steps/slips/wording.js";
 import { call, memoryWorkspace } from "../../src/testing/index.js";
 import { codingTools } from "../../src/tools/coding.js";
@@ -208,7 +208,7 @@ test.each([
     ["I can't see a bug there.", "I cannot modify files in read-only mode."],
   ],
   [
-    asksForChange,
+    (request) => intentOf(request).change.isOrdered,
     ["In a.js, add a comment.", "Fix the failing test."],
     ["How do I fix a.js?", "Write a haiku.", "Make sure that a.js loads.", "Do the task."],
   ],

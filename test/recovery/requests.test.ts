@@ -1,44 +1,66 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { renamingIn } from "../../src/steps/drafts/renaming.js";
-import { asksForCommand, asksToAdd, asksToBeTold, impliesChange, removalIn } from "../../src/steps/slips/requests.js";
+import { intentOf } from "../../src/steps/intent/intent.js";
 
-const KINDS = [asksForCommand, removalIn, asksToAdd, asksToBeTold, impliesChange];
+const renamingIn = (request) => intentOf(request).renaming;
 
 test.each([
-  ["Could you add a test script to package.json?", "asksToAdd impliesChange"],
-  ["We sell in Spain now, so add ES to the list.", "asksToAdd impliesChange"],
-  ["Add a retry and remove the sleep.", "impliesChange"],
-  ["Take the print out of a.py.", "removalIn impliesChange"],
-  ["Remove the console.log line from a.js.", "removalIn impliesChange"],
-  ["Remove old.js from the list in build.toml.", "removalIn impliesChange"],
-  ["Can you delete the .tmp files?", "asksForCommand removalIn impliesChange"],
-  ["Please make a copy of a.txt called b.txt", "asksForCommand impliesChange"],
-  ["Move the function load into a new file.", "impliesChange"],
-  ["total in cart.py should include tax.", "impliesChange"],
-  ["a.json won't parse.", "impliesChange"],
-  ["Why does a.py fail?", "asksToBeTold"],
-  ["How do I remove a key from a.json?", "asksToBeTold"],
-  ["Can you tell me what is wrong in a.py?", "asksToBeTold"],
-  ["Would you run a.py and tell me if it fails?", "asksForCommand asksToBeTold"],
-  ["Don't change a.py.", ""],
-  ["Should I go ahead and remove save from a.py?", "asksToBeTold"],
-  ["Can a.py throw an error?", "asksToBeTold"],
-  ["If save is unused, remove it from a.py.", ""],
-  ["In a.py, don't touch load, and please do not go and delete save.", ""],
-  ["Don't change anything. I think a.py has a bug.", ""],
-  ["Thanks, the bug in a.py is gone now.", ""],
-  ["Give an overview of a.py.", ""],
-  ["When the path is empty, return None in a.py.", ""],
-  ["Why does a.py crash? Please sort it out.", ""],
-  ["What I want is a docstring on load, can you add one?", "asksToAdd impliesChange"],
-  ["Remove console.log in a.js.", "removalIn impliesChange"],
-  ["a.py has a stray print, remove it.", "removalIn impliesChange"],
-  ["a.md belongs in the old folder.", "asksForCommand impliesChange"],
-  ["Save the output of a.sh in b.txt.", "asksForCommand impliesChange"],
-  ["Thanks!", ""],
-])("%s is read as: %s", (request, kinds) => {
-  expect(KINDS.flatMap((kind) => (kind(request) ? kind.name : [])).join(" ")).toBe(kinds);
+  ["Could you add a test script to package.json?", "change onlyAdds"],
+  ["We sell in Spain now, so add ES to the list.", "change onlyAdds"],
+  ["Add a retry and remove the sleep.", "change"],
+  ["Take the print out of a.py.", "change removal"],
+  ["Remove the console.log line from a.js.", "change removal"],
+  ["Remove old.js from the list in build.toml.", "change removal"],
+  ["Can you delete the .tmp files?", "command removal"],
+  ["Please make a copy of a.txt called b.txt", "command"],
+  ["Move the function load into a new file.", "change"],
+  ["total in cart.py should include tax.", "change"],
+  ["a.json won't parse.", "change"],
+  ["Why does a.py fail?", "question"],
+  ["How do I remove a key from a.json?", "question"],
+  ["Can you tell me what is wrong in a.py?", "question"],
+  ["Would you run a.py and tell me if it fails?", "command"],
+  ["Don't change a.py.", "talk"],
+  ["Should I go ahead and remove save from a.py?", "question"],
+  ["Can a.py throw an error?", "question"],
+  ["If save is unused, remove it from a.py.", "talk"],
+  ["In a.py, don't touch load, and please do not go and delete save.", "unclear"],
+  ["Don't change anything. I think a.py has a bug.", "talk"],
+  ["Thanks, the bug in a.py is gone now.", "talk"],
+  ["Give an overview of a.py.", "question"],
+  ["When the path is empty, return None in a.py.", "unclear"],
+  ["Why does a.py crash? Please sort it out.", "change"],
+  ["What I want is a docstring on load, can you add one?", "change onlyAdds"],
+  ["Remove console.log in a.js.", "change removal"],
+  ["a.py has a stray print, remove it.", "change removal"],
+  ["a.md belongs in the old folder.", "command"],
+  ["Save the output of a.sh in b.txt.", "command"],
+  ["Thanks!", "talk"],
+  ["Would it be possible to make the box green?", "change"],
+  ["Can the title be bold instead?", "change"],
+  ["size 2 -> 3", "change"],
+  ["old.txt -> new.txt", "command"],
+  ["Rename a.py to b.py and update the import in c.py.", "command"],
+  ["Ejecuta a.py.", "unclear"],
+  ["`npm test` is red.", "change blamesCode"],
+  ["test_a.py fails; fix the code, not the test.", "change blamesCode"],
+  ["test_a.py fails, so update the test.", "change"],
+  ["Add a test that fails for an empty list.", "change onlyAdds"],
+  ["Run the tests, and tell me which fails.", "command"],
+])("%s is read as: %s", (request, reading) => {
+  const { kind, change, blamesCode } = intentOf(request);
+  const marks = Object.entries({ onlyAdds: change.onlyAdds, removal: change.removal, blamesCode });
+  expect([kind, ...marks.flatMap(([name, holds]) => (holds ? name : []))].join(" ")).toBe(reading);
+});
+
+test.each([
+  ["Set the year to 2030 in both a.md and b.md.", "a.md b.md"],
+  ["Rename a.py to b.py and update the import in c.py.", "c.py"],
+  ["Add a function to a.py like the one in b.py.", ""],
+  ["Add links to a.md and b.md in index.md.", ""],
+  ["Compare the ports in a.ini and b.ini.", ""],
+])("%s has to change: %s", (request, files) => {
+  expect(intentOf(request).change.targets.join(" ")).toBe(files);
 });
 
 test.each([
@@ -50,6 +72,8 @@ test.each([
   ["The constant N in a.py should be called SIZE.", "N SIZE"],
   ['Replace every "a b" with "c d" in notes.md.', "a b c d"],
   ["Replace http:// with https:// in links.md.", "http:// https://"],
+  ["`n` is a poor name, call it `size` in a.js", "n size"],
+  ["The port is wrong, change it to 80.", undefined],
   ["Rename data to rows in function f.", undefined],
   ["Rename size to width in src/.", undefined],
   ["Rename it to count.", undefined],

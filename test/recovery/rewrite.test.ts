@@ -1,6 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { faithfulRewrite } from "../../src/steps/drafts/mend.js";
+import { intentOf } from "../../src/steps/intent/intent.js";
+
+const mended = (before, written, request) => faithfulRewrite(before, written, intentOf(request));
 
 const JSON_FILE = '{\n  "name": "shop",\n  "size": 3,\n  "open": true\n}\n';
 const PYTHON = "def one():\n    return 1\n\n\ndef two():\n    return 3\n";
@@ -27,7 +30,7 @@ test.each([
   ["one space too many", "to:\n  - a\n  - b\n", "to:\n   - a\n   - b\n   - c", "to:\n  - a\n  - b\n  - c\n"],
   ["CRLF", "a = 1\r\nb = 2\r\n", "a = 1\nb = 5", "a = 1\r\nb = 5\r\n"],
 ])("mends %s", (_, before, written, after) => {
-  expect(faithfulRewrite(before, written, "Change it.")).toBe(after);
+  expect(mended(before, written, "Change it.")).toBe(after);
 });
 
 test.each([
@@ -56,33 +59,33 @@ test.each([
   ["a last line that is all new", "size: 1\ncolour: blue\n", "size: 1\nshade: red\n", "Change it."],
   ["another text", PYTHON, "print(7)\n", "Replace it."],
 ])("keeps %s", (_, before, written, request) => {
-  expect(faithfulRewrite(before, written, request)).toBe(written);
+  expect(mended(before, written, request)).toBe(written);
 });
 
 test.each([
   ["def six():\n    return 6", `${PYTHON}def six():\n    return 6\n`],
   ["import os", `import os\n${PYTHON}`],
 ])("an addition that is sent alone joins the file: %j", (written, after) => {
-  expect(faithfulRewrite(PYTHON, written, "Add it to a.py.")).toBe(after);
+  expect(mended(PYTHON, written, "Add it to a.py.")).toBe(after);
 });
 
 test("new text takes the letter case in which the request quotes it", () => {
-  expect(faithfulRewrite("label = Go\n", "label = Buy Now", 'It should say "Buy now".')).toBe("label = Buy now\n");
+  expect(mended("label = Go\n", "label = Buy Now", 'It should say "Buy now".')).toBe("label = Buy now\n");
 });
 
 test("an import that is sent alone as a fix joins the file", () => {
-  expect(faithfulRewrite(PYTHON, "import os", "Fix the NameError.")).toBe(`import os\n${PYTHON}`);
+  expect(mended(PYTHON, "import os", "Fix the NameError.")).toBe(`import os\n${PYTHON}`);
 });
 
 test("an addition gets back the function that it left out and still exports", () => {
   const [one, two] = ["function one(value) {\n  return value;\n}\n\n", "function two(value) {\n  return 2;\n}\n\n"];
   const exported = "module.exports = { one, two };\n";
-  expect(faithfulRewrite(`${one}module.exports = { one };\n`, two + exported, "Add two.")).toBe(one + two + exported);
+  expect(mended(`${one}module.exports = { one };\n`, two + exported, "Add two.")).toBe(one + two + exported);
 });
 
 test("a function that the request merely mentions is not lost", () => {
   const written = "def two():\n    return 2\n";
-  expect(faithfulRewrite(PYTHON, written, "Fix two to work like one, the first.")).toBe(PYTHON.replace("3", "2"));
+  expect(mended(PYTHON, written, "Fix two to work like one, the first.")).toBe(PYTHON.replace("3", "2"));
 });
 
 test("mending white space never joins or splits a word", () => {
@@ -92,9 +95,7 @@ test("mending white space never joins or splits a word", () => {
   const words = (written) => written.match(/\w+|\S/g);
   fc.assert(
     fc.property(text, text, text, text, (head, from, to, tail) => {
-      expect(words(faithfulRewrite(head + from + tail, head + to + tail, "Change only that."))).toEqual(
-        words(head + to + tail),
-      );
+      expect(words(mended(head + from + tail, head + to + tail, "Change only that."))).toEqual(words(head + to + tail));
     }),
     { seed: 5, numRuns: 500 },
   );
@@ -106,7 +107,7 @@ test("a well spaced copy with lines added or changed is kept as it is", () => {
   fc.assert(
     fc.property(lines, lines, lines, lines, (head, from, to, tail) => {
       const [before, written] = [from, to].map((middle) => `${[...head, ...middle, ...tail].join("\n")}\n`);
-      expect(faithfulRewrite(before, written, "Change only that.")).toBe(written);
+      expect(mended(before, written, "Change only that.")).toBe(written);
     }),
     { seed: 5, numRuns: 500 },
   );

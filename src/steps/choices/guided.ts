@@ -9,7 +9,7 @@ import { type Drafted, draftChange } from "../drafts/change.js";
 import { doubtAbout } from "../drafts/doubts.js";
 import { faithfulRewrite } from "../drafts/mend.js";
 import { LONGEST_PASSAGE } from "../drafts/passage.js";
-import type { MayRead } from "../grounding.js";
+import type { MayRead } from "../grounding/search.js";
 import { choicesNow } from "./now.js";
 import { pointToAnswer } from "./pointer.js";
 import { recent } from "./recent.js";
@@ -18,21 +18,21 @@ import { type Situation, situationOf } from "./situation.js";
 /** The run's model for one reply: held to what makes sense now, and with the change that it chooses worked out. */
 export async function guided(run: Run, workspace: Workspace, isPlanning: boolean, mayRead: MayRead): Promise<Model> {
   const { log, model } = run;
-  const situation = await situationOf(run, workspace, mayRead);
+  const situation = await situationOf(log, { workspace, mayRead, signal: run.signal });
   pointToAnswer(log, situation);
   const choices = choicesNow(log, situation, isPlanning);
   const { failure } = log.read(recent);
   const canEdit = offersEdit(log.read(conversation).prompt.tools);
 
   async function completed(call: ToolCall, asking: Asking): Promise<Drafted | undefined> {
-    const { request, texts, renaming } = situation;
+    const { intent, texts, renaming } = situation;
     const { path = "", content } = fileChosenBy(call) ?? {};
     const before = texts.get(path);
     if (!before) return withFolder(call, situation, workspace);
-    const job = { path, before, request, failure, renaming };
+    const job = { path, before, intent, failure, renaming };
     if (content === undefined) return draftChange(job, asking);
     // A whole file can still arrive where the schema has to allow new ones.
-    const after = before.length > LONGEST_PASSAGE ? content : faithfulRewrite(before, content, request);
+    const after = before.length > LONGEST_PASSAGE ? content : faithfulRewrite(before, content, intent);
     if (await doubtAbout({ ...job, after })) return canEdit ? draftChange(job, asking) : undefined;
     return after === content
       ? undefined

@@ -2,8 +2,7 @@ import type { Log } from "../../core/log.js";
 import { oneLine } from "../../core/text.js";
 import { requestWork } from "../../core/work.js";
 import { blockAt } from "../drafts/passage.js";
-import { keywordsOf, stemsOf } from "../keywords.js";
-import { asksToBeTold } from "../slips/requests.js";
+import { stemsOf } from "../intent/keywords.js";
 import type { Situation } from "./situation.js";
 
 const SOURCE = "pointer";
@@ -11,13 +10,13 @@ const SHORT_FILE_LINES = 15;
 const MOST_LINES = 8;
 
 /** Asked about a long file, a small model reads off the wrong row. This repeats the lines that a word singles out. */
-export function pointToAnswer(log: Log, { request, shown: [path, another], texts }: Situation): void {
+export function pointToAnswer(log: Log, { intent, shown: [path, another], texts }: Situation): void {
   const { lastReply, notes } = log.read(requestWork);
   const lines = texts.get(path ?? "")?.split("\n") ?? [];
   if (!path || another || lastReply || notes.has(SOURCE)) return;
-  if (lines.length <= SHORT_FILE_LINES || !asksToBeTold(request)) return;
+  if (lines.length <= SHORT_FILE_LINES || !intent.question) return;
   const stems = lines.map(stemsOf);
-  const singled = keywordsOf(request).flatMap((word) => {
+  const singled = intent.keywords.flatMap((word) => {
     const first = stems.findIndex((line) => line.has(word));
     if (first < 0 || first !== stems.findLastIndex((line) => line.has(word))) return [];
     const { start, end } = blockAt({ path, lines }, first);

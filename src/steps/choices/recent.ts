@@ -1,10 +1,11 @@
+import type { EntryOf } from "../../core/entries.js";
 import { perRequest } from "../../core/log.js";
-import { headAndTail } from "../../core/text.js";
 import { MORE_LINES } from "../../tools/files/reading.js";
 import { NO_DRAFT, NO_PASSAGE } from "../drafts/change.js";
 import { NAMED_FILES } from "../grounding.js";
+import { gistOf } from "./failure.js";
 
-const LONGEST_FAILURE = 400;
+const NO_SUCH_PROGRAM = /command not found|No module named pytest|Missing script/;
 
 /** What has just happened in this request, as far as it bears on the next choice. */
 interface Recent {
@@ -14,8 +15,15 @@ interface Recent {
   /** What the latest results changed, until a note asks for more. */
   changed: string[];
   shown: string[];
+  isAnyShown: boolean;
   /** The request came with whole files, or with every line that a search found. */
   isAllShown: boolean;
+  /** How many replies have had an edit carried out. */
+  edits: number;
+  /** For each command, how many edits came before its latest run. */
+  runs: Map<string, number>;
+  /** A command failed for want of a program, which says nothing about the code. */
+  cannotRun: boolean;
   /** What the latest check or command printed, if it failed. */
   failure: string | undefined;
   /** Until a check gives the model something new to go on. */
@@ -33,7 +41,11 @@ export const recent = perRequest<Recent>({
     repeated: undefined,
     changed: [],
     shown: [],
+    isAnyShown: false,
     isAllShown: false,
+    edits: 0,
+    runs: new Map(),
+    cannotRun: false,
     failure: undefined,
     draftFailed: false,
     lacksPassage: false,
@@ -46,18 +58,14 @@ export const recent = perRequest<Recent>({
       state.changed = [];
       if (entry.source !== NAMED_FILES) return;
       state.shown = Object.keys(entry.seen ?? {});
+      state.isAnyShown = true;
       state.isAllShown = !entry.text.includes(MORE_LINES);
     } else if (entry.type === "check") {
       state.draftFailed = false;
-      state.failure = entry.passed ? undefined : headAndTail(entry.output, LONGEST_FAILURE);
+      state.failure = entry.passed ? undefined : gistOf(entry.output);
     } else if (entry.type === "started") state.started.add(entry.callId);
-    else if (entry.type === "result") {
-      state.callFailed ||= entry.isError === true;
-      state.wasRefused ||= entry.isError === true && !state.started.has(entry.callId);
-      state.changed.push(...(entry.changed ?? []));
-      if (entry.view?.kind === "terminal")
-        state.failure = entry.isError ? headAndTail(entry.content, LONGEST_FAILURE) : undefined;
-    } else if (entry.type === "reply") {
+    else if (entry.type === "result") addResult(state, entry);
+    else if (entry.type === "reply") {
       state.draftFailed ||= entry.slip?.kind === NO_DRAFT;
       state.lacksPassage ||= entry.slip?.kind === NO_PASSAGE;
       state.changed = [];
@@ -69,3 +77,14 @@ export const recent = perRequest<Recent>({
     }
   },
 });
+
+function addResult(state: Recent, { callId, isError = false, changed = [], view, content }: EntryOf<"result">): void {
+  state.callFailed ||= isError;
+  state.wasRefused ||= isError && !state.started.has(callId);
+  if (view?.kind === "diff" && changed.length > 0 && state.changed.length === 0) state.edits++;
+  state.changed.push(...changed);
+  if (view?.kind !== "terminal") return;
+  state.runs.set(view.command, state.edits);
+  state.cannotRun ||= isError && NO_SUCH_PROGRAM.test(content);
+  state.failure = isError && !NO_SUCH_PROGRAM.test(content) ? gistOf(content) : undefined;
+}

@@ -1,120 +1,123 @@
-import { dirname } from "node:path";
-import type { Run } from "../../core/run.js";
-import { escapeRegExp } from "../../core/text.js";
+import type { Log } from "../../core/log.js";
+import { escapeRegExp, wholeWord } from "../../core/text.js";
 import { requestWork, sessionWork } from "../../core/work.js";
-import type { Workspace } from "../../core/workspace.js";
 import { mentionedPaths } from "../../tools/files/named-paths.js";
 import { shownPath } from "../../tools/files/paths.js";
-import { type Renaming, reaches, renamed, renamingIn } from "../drafts/renaming.js";
-import type { MayRead } from "../grounding.js";
-import { asksForCommand } from "../slips/requests.js";
-import { mayShow, search, wholeWord } from "../subject.js";
+import { reaches, renamed } from "../drafts/renaming.js";
+import { allFiles, filesAmong, MOST_PATHS, type Project, search, textOf } from "../grounding/search.js";
+import { commandToTest, importedBy, isTest } from "../grounding/tests.js";
+import { RUNNER } from "../intent/command.js";
+import { type Intent, intentOf } from "../intent/intent.js";
+import type { Renaming } from "../intent/renaming.js";
+import { type NewPaths, newPathsIn } from "./new-paths.js";
 import { recent } from "./recent.js";
 
-const LARGEST_DRAFTED_BYTES = 64_000;
-/** A grammar of more paths than this slows every token. */
-const MOST_PATHS = 200;
 const MOST_RECENT = 12;
-const WHOLE_PROJECT =
-  /\b(?:everywhere|across|project|codebase|repo|files|callers?|uses?|usages?|used|references|imports?)\b/i;
-const RUNNER = /\b(?:node|python3?|pytest|bash|sh|ruby|deno|bun|go run) (?:-\S+ )*/;
-const NAMED_FOLDER =
-  /\b(?:folder|directory) (?:called|named) ["'`]?([\w./-]*\w)|\b(?:to|into|in|under) (?:(?:a|an|the|new) )+(?!(?:new|same|current|parent|root|empty) )["'`]?([\w./-]*\w)\/?["'`]? (?:folder|directory)|\s([\w./-]*\w)\/(?=[\s.,?]|$)/i;
 
 /** The request and the project's files, as they stand before a reply. */
-export interface Situation {
-  request: string;
+export interface Situation extends NewPaths {
+  intent: Intent;
   /** Every file, unless there are too many to list. */
   all: string[] | undefined;
-  /** The files that the request names or that the model has seen. */
+  /** The files that the request names or that the model has seen, without the tests that are to be spared. */
   known: string[];
   /** The files that came with this request. */
   shown: string[];
-  /** The files that the request names only as something to run. */
-  run: string[];
+  /** Those that a change is likely to be in. */
+  subjects: string[];
+  /** The files of which each has to change, and has not yet. */
+  owed: string[];
   /** The text, as it is now, of each file for which a change can be drafted. */
   texts: ReadonlyMap<string, string>;
-  /** The renaming that is asked for, with the files that still need it. */
-  renaming: (Renaming & { paths: string[] }) | undefined;
-  isRenamed: boolean;
-  /** The paths in the request that have nothing at them. */
-  absent: string[];
-  /** The last path in the request, if it is absent. */
-  target: string | undefined;
-  /** A folder that the request counts on, and that does not exist. */
-  missingFolder: string | undefined;
+  /** The renaming that is asked for, unless an edit has failed. */
+  renaming: Renaming | undefined;
+  /** The command that shows the fault that the request complains of. */
+  check: string | undefined;
 }
 
-export async function situationOf({ log, signal }: Run, workspace: Workspace, mayRead: MayRead): Promise<Situation> {
+export async function situationOf(log: Log, project: Project): Promise<Situation> {
   const session = log.read(sessionWork);
-  const request = session.requests.at(-1) ?? "";
-  const kindOf = async (path: string): Promise<string | undefined> =>
-    (await workspace.stat(path).catch(() => undefined))?.kind;
-  const named = mentionedPaths(request)
-    .slice(0, MOST_RECENT)
-    .map(({ path }) => path)
-    .filter((path) => !RUNNER.test(path));
-  const kinds = await Promise.all(named.map(kindOf));
-  const namedFiles = named.filter((_, index) => kinds[index] === "file");
-  const shown = log.read(recent).shown.map((path) => shownPath(workspace, path));
-  const seen = [...session.seen.keys()].slice(-MOST_RECENT).map((path) => shownPath(workspace, path));
+  const { callFailed, failure, ...now } = log.read(recent);
+  const intent = intentOf(session.requests.at(-1) ?? "");
+  const asShown = (path: string): string => shownPath(project.workspace, path);
+  const named = pathsIn(intent.text).filter((path) => !RUNNER.test(path));
+  const namedFiles = await filesAmong(named, project);
+  const shown = now.shown.map(asShown);
+  const seen = await filesAmong([...session.seen.keys()].slice(-MOST_RECENT).map(asShown), project);
 
-  const asked = log.read(recent).callFailed ? undefined : renamingIn(request);
-  const isWide = asked && (namedFiles.length === 0 || WHOLE_PROJECT.test(request));
-  const [matches = []] = isWide
-    ? await search([wholeWord(asked.from)], { workspace, mayRead, signal }, MOST_PATHS)
-    : [];
-  const found = matches.map(({ path }) => path).filter((path) => asked && reaches(asked, path));
-  const holders = [...new Set([...shown, ...found])];
-  const texts = await textsOf([...new Set([...seen, ...holders])], workspace, mayRead);
-  const needsRenaming = (path: string, text = texts.get(path) ?? ""): boolean =>
-    asked !== undefined && !log.read(requestWork).changed.has(path) && renamed(path, text, asked) !== text;
-  const toRename = holders.filter((path) => needsRenaming(path));
+  const renaming = callFailed ? undefined : intent.renaming;
+  const isWide = renaming && (namedFiles.length === 0 || renaming.isProjectWide);
+  const holders = isWide ? await filesHolding(renaming, project) : [];
+  const check = await checkFor(intent, shown, project);
+  const blamed = check && failure ? await filesBehind(pathsIn(failure).map(asShown), project) : [];
+  // A change that did not help may have been made in the wrong file.
+  if (check && failure && now.edits > 0) blamed.push(...(await importedBy(shown, project)));
+  const texts = await textsOf([...seen, ...shown, ...holders, ...blamed], project);
 
-  const seenKinds = await Promise.all(seen.map(kindOf));
-  const known = [...new Set([...namedFiles, ...seen.filter((_, index) => seenKinds[index]), ...texts.keys()])];
-  const project = await workspace.find({ limit: MOST_PATHS, signal }).catch(() => undefined);
-  const files = [...new Set([...known, ...(project?.items ?? [])])];
-  const isElsewhere = (path: string): boolean => files.some((file) => file.endsWith(`/${path}`));
-  const folder = NAMED_FOLDER.exec(request)?.slice(1).find(Boolean) ?? folderAfterIn(request, files);
-  const lacking = named.filter((path, index) => !kinds[index] && !path.endsWith("/") && !isElsewhere(path));
-  // "Create a.txt in the docs folder" means docs/a.txt.
-  const absent = lacking.map((path) =>
-    folder && !path.includes("/") && !asksForCommand(request) ? `${folder}/${path}` : path,
-  );
-  const target = absent[lacking.indexOf(named.findLast((path) => !path.endsWith("/")) ?? "")];
-  const needed = folder ?? (target && dirname(target));
+  // Told that a test fails, it would change the test.
+  const isSpared = (path: string): boolean => intent.blamesCode && isTest(path);
+  const known = [...new Set([...namedFiles, ...seen, ...texts.keys()])].filter((path) => !isSpared(path));
+  const likely = [...new Set([...shown, ...holders, ...blamed])].filter((path) => !isSpared(path));
+  const notRun = likely.filter((path) => !isOnlyRun(path, intent.text));
+  const subjects = notRun.length > 0 || intent.kind === "command" ? notRun : likely;
+  const listed = await allFiles(project);
+  const files = [...new Set([...known, ...(listed ?? [])])];
+  const isOwed = (path: string, text = texts.get(path)): boolean =>
+    renaming ? text !== undefined && renamed(path, text, renaming) !== text : isTarget(path, intent);
   return {
-    request,
-    all: project && !project.more ? files : undefined,
+    ...(await newPathsIn(intent, named, files, project)),
+    intent,
+    all: listed && files,
     known,
     shown,
-    run: namedFiles.filter((path) => isOnlyRun(path, request)),
+    subjects,
+    owed: subjects.filter((path) => !log.read(requestWork).changed.has(path) && isOwed(path)),
     texts,
-    renaming: asked && toRename.length > 0 ? { ...asked, paths: toRename } : undefined,
-    isRenamed: asked !== undefined && toRename.length === 0 && log.read(requestWork).changed.size > 0,
-    absent,
-    target,
-    missingFolder: needed && !(await kindOf(needed)) ? needed : undefined,
+    renaming,
+    check,
   };
 }
 
-function folderAfterIn(request: string, files: string[]): string | undefined {
-  const words = Array.from(request.matchAll(/\b(?:in|under|inside) ([\w/-]*\w)(?![\w/]|\.\w)/g), ([, word]) => word);
-  return words.find((word) => files.some((file) => file.startsWith(`${word}/`)));
+function pathsIn(text: string): string[] {
+  return mentionedPaths(text)
+    .slice(0, MOST_RECENT)
+    .map(({ path }) => path);
+}
+
+function isTarget(path: string, { kind, namesFile, change }: Intent): boolean {
+  const isDescribed = kind === "change" && change.isForEachFile && !namesFile;
+  return isDescribed || change.targets.some((target) => `/${path}`.endsWith(`/${target}`));
 }
 
 function isOnlyRun(path: string, request: string): boolean {
-  return !request.replace(new RegExp(RUNNER.source + escapeRegExp(path), "g"), "").includes(path);
+  const others = request.replace(new RegExp(RUNNER.source + escapeRegExp(path), "g"), "");
+  return request.includes(path) && !others.includes(path);
 }
 
-async function textsOf(paths: string[], workspace: Workspace, mayRead: MayRead): Promise<Map<string, string>> {
+async function filesHolding(renaming: Renaming, project: Project): Promise<string[]> {
+  const [matches = []] = await search([wholeWord(renaming.from)], project, MOST_PATHS);
+  return matches.map(({ path }) => path).filter((path) => reaches(renaming, path));
+}
+
+/** The project's files in a failure, and the code under those that are tests. */
+async function filesBehind(paths: string[], project: Project): Promise<string[]> {
+  const own = await filesAmong(
+    paths.filter((path) => !/^\/|^[A-Z]:|node_modules|site-packages/.test(path)),
+    project,
+  );
+  return [...own, ...(await importedBy(own.filter(isTest), project))];
+}
+
+async function checkFor(intent: Intent, shown: string[], project: Project): Promise<string | undefined> {
+  if (intent.kind !== "change" || !intent.change.isComplaint) return undefined;
+  return intent.command.line ?? (intent.blamesCode ? commandToTest(shown.find(isTest), project) : undefined);
+}
+
+async function textsOf(paths: string[], project: Project): Promise<Map<string, string>> {
   const texts = new Map<string, string>();
-  for (const path of paths) {
-    if (!(await mayShow(path, workspace, mayRead))) continue;
-    const bytes = await workspace.read(path, { start: 0, length: LARGEST_DRAFTED_BYTES }).catch(() => undefined);
-    if (!bytes || bytes.length === LARGEST_DRAFTED_BYTES) continue;
-    texts.set(path, new TextDecoder().decode(bytes).replaceAll("\r\n", "\n"));
+  for (const path of new Set(paths)) {
+    const text = await textOf(path, project);
+    if (text !== undefined) texts.set(path, text);
   }
   return texts;
 }

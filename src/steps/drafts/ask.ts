@@ -2,10 +2,11 @@ import type { Message } from "../../core/messages.js";
 import type { Model, ModelRequest } from "../../core/model.js";
 import { estimateTokens } from "../../core/tokens.js";
 import { describeTools } from "../../models/constrained/request.js";
-import { fenced } from "../named-files.js";
+import { fenced } from "../grounding/named-files.js";
+import { isAlike } from "./likeness.js";
 
 /** How a draft is asked for. After the conversation it costs least, since the server's cache holds. */
-export type Manner = "after the conversation" | "alone" | "alone, sampled";
+export type Manner = "after the conversation" | "alone" | "as a bug report" | "sampled";
 
 export interface Asking {
   model: Model;
@@ -33,16 +34,10 @@ export async function askForDraft(
   wish: string,
 ): Promise<string | undefined> {
   const question = `${fenced(passage)}\n\n${wish}`;
-  const plain = { tools: [], maxOutputTokens: 2 * estimateTokens(passage) + ROOM_FOR_NEW_TOKENS };
-  const request: ModelRequest =
-    manner === "after the conversation"
-      ? { ...following(conversation, model, `${question}\n${ORDER}`), ...plain }
-      : {
-          system: `You are a careful programmer. ${ORDER}`,
-          messages: [{ role: "user", text: question }],
-          ...(manner === "alone, sampled" && { sampling: { temperature: 0.7, seed: 1 } }),
-          ...plain,
-        };
+  const request: ModelRequest = {
+    ...(manner === "after the conversation" ? following(conversation, model, question) : alone(manner, passage, wish)),
+    maxOutputTokens: 2 * estimateTokens(passage) + ROOM_FOR_NEW_TOKENS,
+  };
   let text = "";
   for await (const event of model.stream(request, signal)) {
     if (event.type === "reply") text = event.reply.message.text;
@@ -52,10 +47,33 @@ export async function askForDraft(
     if (text.startsWith('{"name"') || (text.includes(SAMPLE_START) && !question.includes(SAMPLE_START)))
       return undefined;
   }
-  return CODE_BLOCK.exec(text)?.[2];
+  return CODE_BLOCK.exec(text)?.[2] ?? (isBareCopy(text, passage) ? text : undefined);
 }
 
-function following(conversation: ModelRequest, model: Model, text: string): ModelRequest {
+/** A reply with no code block is still a draft if it starts and ends as lines of the passage do. */
+function isBareCopy(reply: string, passage: string): boolean {
+  const lines = reply.trim().split("\n");
+  const hasTwin = (line = ""): boolean => passage.split("\n").some((old) => old.trim() && isAlike(old, line));
+  return (hasTwin(lines[0]) && hasTwin(lines.at(-1))) || (/^\{.*\}$/s.test(reply.trim()) && passage.startsWith("{"));
+}
+
+function alone(manner: Manner, passage: string, wish: string): ModelRequest {
+  const system = "You are a careful programmer.";
+  if (manner === "as a bug report") {
+    // It then says what is wrong before it writes, and finds faults that it would have copied.
+    const text = `Bug report: ${wish}\n\nBuggy code:\n${fenced(passage)}\n\nWrite the fixed code.`;
+    return { system, messages: [{ role: "user", text }], tools: [] };
+  }
+  return {
+    system: `${system} ${ORDER}`,
+    messages: [{ role: "user", text: `${fenced(passage)}\n\n${wish}` }],
+    tools: [],
+    ...(manner === "sampled" && { sampling: { temperature: 0.7, seed: 1 } }),
+  };
+}
+
+function following(conversation: ModelRequest, model: Model, question: string): ModelRequest {
+  const text = `${question}\n${ORDER}`;
   const { system, messages, cacheKey } = describeTools(conversation, model);
   const agreement: Message = { role: "assistant", text: "Show me the code to change.", calls: [] };
   return { system, messages: [...messages, agreement, ...SAMPLE, { role: "user", text }], tools: [], cacheKey };

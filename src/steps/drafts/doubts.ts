@@ -1,62 +1,76 @@
 import { EXAMPLE_NAME } from "../../prompt/example.js";
-import { asksToAdd, asksToCut, isComplaint, quotedIn } from "../slips/requests.js";
-import { isInOrder } from "./mend.js";
-import { breaksSyntax } from "./syntax.js";
+import type { Intent } from "../intent/intent.js";
+import { filesIn } from "../intent/sentences.js";
+import { isInOrder, squeezed, wordsOf } from "./likeness.js";
+import { breaksSyntax, isCode, isMalformedData } from "./syntax.js";
 
-export interface Change {
+export interface Rewrite {
   path: string;
   before: string;
   after: string;
-  request: string;
+  intent: Intent;
 }
 
 const COMMENT = /(?:^|\s)(?:#|\/\/) .*/gm;
+/** Spellings that a small model swaps for one another when it sees nothing to change. */
+const NEEDLESS = /(?<=\breturn\b.*\n\s*)(?:el(?=if )|else:)|\((?=\w+\) =>)|(?<=\(\w+)\)(?= =>)/g;
 const DEFINED_NAME = /(?<=\b(?:def|function|func|fn|class) )\w+(?= ?[(:{])/g;
 const HAS_NO_COMMENTS = /\.(?:md|markdown|txt|csv)$/i;
-const NEW_NUMBER = /\bto (\d+(?:\.\d+)*)(?=[.,?!]?$| (?:in|and|for|please)\b)/g;
 /** A change that was not asked to remove anything may replace this many lines outright, or else lose a few words. */
 const MOST_LINES_REPLACED = 2;
 const MOST_WORDS_LOST = 6;
 
-const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
-const squeezed = (text: string): string => text.replace(/\s/g, "").toLowerCase();
-
 /** Why a change cannot be the one that was asked for, if it cannot. One that passes may still be wrong. */
-export async function doubtAbout(change: Change): Promise<string | undefined> {
-  const { path, before, after, request } = change;
+export async function doubtAbout(rewrite: Rewrite): Promise<string | undefined> {
+  const { path, before, after, intent } = rewrite;
   if (after === before) return "it changed nothing";
   if (await breaksSyntax(path, before, after)) return "it broke the file's syntax";
-  if (after.includes(EXAMPLE_NAME) && !`${before} ${request}`.toLowerCase().includes(EXAMPLE_NAME))
+  if (intent.details.isAboutSyntax && (await isMalformedData(path, after))) return "it still did not parse";
+  if (after.includes(EXAMPLE_NAME) && !`${before} ${intent.text}`.toLowerCase().includes(EXAMPLE_NAME))
     return "it copied from the example";
-  if (onlyComments(change)) return "it changed only comments";
-  if (losesText(change)) return "it lost some of the file";
-  const missing = textsAskedFor(request, before).find((text) => !squeezed(after).includes(squeezed(text)));
+  if (onlyComments(rewrite)) return "it changed only comments";
+  if (onlyStyle(rewrite)) return "it changed only the style";
+  if (losesText(rewrite)) return "it lost some of the file";
+  const missing = missingText(rewrite);
   return missing && `it lacked "${missing}"`;
 }
 
-function onlyComments({ path, before, after, request }: Change): boolean {
+function onlyComments({ path, before, after, intent }: Rewrite): boolean {
   const code = (text: string): string => squeezed(text.replace(COMMENT, ""));
-  const mayBeMeant = /\b(?:comment|doc|note|todo|typo|spell|header|licen[cs]e|copyright)/i.test(request);
   const hasNew = (after.match(COMMENT)?.length ?? 0) > (before.match(COMMENT)?.length ?? 0);
-  return !HAS_NO_COMMENTS.test(path) && !mayBeMeant && hasNew && code(before) === code(after);
+  return !HAS_NO_COMMENTS.test(path) && !intent.details.isAboutComments && hasNew && code(before) === code(after);
 }
 
-function losesText({ before, after, request }: Change): boolean {
-  if (asksToCut(request)) return false;
+function onlyStyle({ path, before, after, intent: { change, details } }: Rewrite): boolean {
+  if (details.isAboutLayout || change.mayCut) return false;
+  // A space can be the fault, as in a shell's `NAME = 1`, or the change, as in a message.
+  if (squeezed(before) === squeezed(after))
+    return !change.isComplaint && before.replace(/^\s+/gm, "") === after.replace(/^\s+/gm, "");
+  return isCode(path) && squeezed(before.replace(NEEDLESS, "")) === squeezed(after.replace(NEEDLESS, ""));
+}
+
+export function losesText({ before, after, intent: { change, details } }: Rewrite): boolean {
+  if (change.mayCut) return false;
   const [old, fresh] = [wordsOf(before), wordsOf(after)];
-  if (asksToAdd(request)) return !isInOrder(old, fresh);
+  if (change.onlyAdds) return !isInOrder(old, fresh);
   const present = new Set(fresh);
-  const isGone = (name: string): boolean => !present.has(name) && !/\b(?:re)?name|\bcalled\b|typo|spel/i.test(request);
-  if (before.match(DEFINED_NAME)?.some(isGone)) return true;
+  if (!details.isAboutNames && before.match(DEFINED_NAME)?.some((name) => !present.has(name))) return true;
   const gone = before.split("\n").flatMap((line) => wordsOf(line).filter((word) => !present.has(word)).length || []);
   const replaced = gone.length > MOST_LINES_REPLACED ? gone.reduce((sum, words) => sum + words) : 0;
   const isHalved = gone.length > 1 && fresh.length * 2 < old.length;
   return isHalved || Math.max(replaced, old.length - fresh.length) > MOST_WORDS_LOST;
 }
 
-/** What the request spells out and the file lacks. In a complaint, a quotation is more often an error message. */
-function textsAskedFor(request: string, before: string): string[] {
-  if (isComplaint(request) || asksToCut(request)) return [];
-  const numbers = Array.from(request.matchAll(NEW_NUMBER), ([, number = ""]) => number);
-  return [...quotedIn(request), ...numbers].filter((text) => !squeezed(before).includes(squeezed(text)));
+/** What the request spells out and the file lacks. In a complaint, that is more often an error message or a result. */
+function missingText({ path, before, after, intent: { text, change, details, command } }: Rewrite): string | undefined {
+  if (change.isComplaint || change.mayCut || command.handlesFile) return undefined;
+  const lacks = (file: string, part: string): boolean =>
+    !squeezed(file).toLowerCase().includes(squeezed(part).toLowerCase());
+  const isForSeveral = change.isForEachFile || filesIn(text).length > 1;
+  // A quoted command or file says how the change will be used, and need not be in it.
+  const quoted = details.quoted.filter((part) => lacks(before, part) && !/^(?:npm|make) |^[\w./-]+\.\w+$/.test(part));
+  const values = [...details.values, ...(isCode(path) ? [] : details.numbers)].filter((value) => lacks(before, value));
+  const isEachMissing = (parts: string[]): boolean => parts.every((part) => lacks(after, part));
+  const quotation = !isForSeveral || isEachMissing(quoted) ? quoted.find((part) => lacks(after, part)) : undefined;
+  return quotation ?? (isEachMissing(values) ? values[0] : undefined);
 }

@@ -1,5 +1,6 @@
-import { keywordsOf, stemsOf } from "../keywords.js";
-import { asksToAdd } from "../slips/requests.js";
+import type { Intent } from "../intent/intent.js";
+import { stemsOf } from "../intent/keywords.js";
+import { isCode } from "./syntax.js";
 
 export interface Source {
   path: string;
@@ -29,33 +30,54 @@ export const indentOf = (line = ""): number => line.search(/\S|$/);
 export const isBlank = (line = ""): boolean => line.trim() === "";
 const sizeOf = ({ lines }: Source, { start, end }: Span): number => lines.slice(start, end).join("\n").length;
 
-/** The parts of a file that a request is likely to be about, the likeliest first. */
-export function passagesFor(source: Source, request: string): Span[] {
-  const { lines } = source;
-  const whole = { start: 0, end: lines.length };
-  if (sizeOf(source, whole) <= COMFORTABLE) return [whole];
-  const likely = sightings(source, request).map(({ line }) => line);
-  const anchors = asksToAdd(request) ? placesToAdd(source, request, likely) : likely;
-  const spans = anchors.map((line) => passageAround(source, line));
-  return [...spans, whole].filter(
+/** The parts of a file that a request is likely to be about. */
+export interface Passages {
+  likeliest: Span;
+  /** The one block that holds all that the request speaks of, or else the likeliest again. */
+  focused: Span;
+  /** A smaller or another part, for when those have failed. */
+  other: Span;
+}
+
+export function passagesFor(source: Source, intent: Intent, keywords: string[]): Passages | undefined {
+  const whole = { start: 0, end: source.lines.length };
+  const likely = sightings(source, keywords).map(({ line }) => line);
+  const anchors = intent.change.onlyAdds ? placesToAdd(source, intent, likely) : likely;
+  const around = sizeOf(source, whole) <= COMFORTABLE ? [] : anchors.map((line) => passageAround(source, line));
+  const [first, second] = [...around, whole].filter(
     (span, index, all) =>
       sizeOf(source, span) <= LONGEST_PASSAGE && all.findIndex(({ end }) => end === span.end) === index,
   );
+  if (!first) return undefined;
+  const [best] = likely;
+  const isAnywhere = best === undefined || intent.details.isForEachPlace || anchors[0] !== best;
+  const block = isAnywhere ? undefined : enclosingBlock(source, best);
+  const focused = block && holdsAll(source, block, keywords) ? block : first;
+  const line = isAnywhere || intent.change.onlyAdds ? undefined : blockAt(source, best);
+  const isNarrower = line && sizeOf(source, line) < sizeOf(source, focused);
+  // Code may need an import or an export as well. Of two like sections, a small model changes the first.
+  if (!isCode(source.path)) return { likeliest: focused, focused, other: isNarrower ? line : (second ?? first) };
+  const other = second ?? (isNarrower ? line : first);
+  return { likeliest: first, focused: intent.change.onlyAdds ? first : focused, other };
 }
 
-function placesToAdd({ lines }: Source, request: string, likely: number[]): number[] {
+function holdsAll({ lines }: Source, { start, end }: Span, keywords: string[]): boolean {
+  const [inside, anywhere] = [stemsOf(lines.slice(start, end).join("\n")), stemsOf(lines.join("\n"))];
+  const held = keywords.filter((word) => anywhere.has(word));
+  return end - start > 1 && held.every((word) => inside.has(word)) && held.some((word) => /\D/.test(word));
+}
+
+function placesToAdd({ lines }: Source, { details: { place } }: Intent, likely: number[]): number[] {
   const last = lines.findLastIndex((line) => !isBlank(line));
-  if (/\b(?:top|beginning|import|require|shebang|prepend)\b/i.test(request)) return [0, ...likely];
+  if (place === "top") return [0, ...likely];
   const isFlat = lines.slice(0, last).every((line) => !isBlank(line) && indentOf(line) === 0);
-  const goesLast = /\b(?:end|bottom|append)\b/i.test(request) && !/\b(?:list|section)\b/i.test(request);
-  const isPlaced = /\b(?:after|before|above|below|under|between|next to)\b/i.test(request);
-  return !isPlaced && (goesLast || isFlat) ? [last, ...likely] : [...likely, last];
+  return place === "end" || (!place && isFlat) ? [last, ...likely] : [...likely, last];
 }
 
 /** The lines that hold the request's words, best first. A rare word counts for more, and so does one nearby. */
-export function sightings(source: Source, request: string): Sighting[] {
+export function sightings(source: Source, keywords: string[]): Sighting[] {
   const stems = source.lines.map(stemsOf);
-  const weights = keywordsOf(request).map((keyword) => {
+  const weights = keywords.map((keyword) => {
     const holders = stems.filter((line) => line.has(keyword)).length;
     // A name from the code is surer than a plain word, and a number least sure.
     const certainty = /^\d+$/.test(keyword) ? 0.5 : keyword.includes("_") || keyword.length > 6 ? 1.5 : 1;

@@ -1,5 +1,5 @@
-import { keywordsOf, stemsOf } from "../keywords.js";
-import { removalIn } from "../slips/requests.js";
+import type { Intent } from "../intent/intent.js";
+import { keywordsOf, stemsOf } from "../intent/keywords.js";
 import { blockAt, indentOf, isBlank, type Source, type Span, sightings } from "./passage.js";
 
 /** Kinds of thing that fill whole lines. */
@@ -14,14 +14,14 @@ const DECLARING =
   /\b(?:imports?|from|export|async|await|def|function|func|fn|class|const|let|var|pub|public|private|static|return|type)\b/gi;
 const COMMENT = /^\s*(?:#|\/[/*]|<!--|;|--)/;
 const MOST_PLACES = 40;
-const EACH = /\b(?:all|every|both|lines|rows|entries|prints|statements|calls|comments|items)\b/i;
+const EACH = /\b(?:all|every|both|lines|rows|entries|prints|statements|calls|comments|items|logs)\b/i;
 
 /**
  * The file without the lines that a request asks to have removed, if its words single them out.
  * Asked to leave something out, a small model mostly copies it, or puts `pass` in its place.
  */
-export function withoutNamedLines(source: Source, request: string): string[] | undefined {
-  const object = removalIn(request);
+export function withoutNamedLines(source: Source, intent: Intent): string[] | undefined {
+  const object = intent.change.removal;
   if (!object || PART_OF_A_LINE.test(object) || INDIRECT.test(object)) return undefined;
   // Without its dot, `console.log` is not taken for a file's name.
   const naming = object.replace(KIND, "").replace(DECLARING, "").replaceAll(".", " ");
@@ -30,7 +30,7 @@ export function withoutNamedLines(source: Source, request: string): string[] | u
     const stems = isOfKind(line, object) ? stemsOf(line) : undefined;
     return keywords.filter((word) => stems?.has(word)).join();
   });
-  const found = sightings(source, `${naming} ${request}`).filter(({ line }) => held[line]);
+  const found = sightings(source, [...new Set([...keywords, ...intent.keywords])]).filter(({ line }) => held[line]);
   const [best] = found;
   if (!best) return undefined;
   const isEach = EACH.test(object);

@@ -8,18 +8,25 @@ interface Line {
 }
 
 const TOKEN = /[\p{L}\p{N}_]+|\S/gu;
+const SPACES = /^ +(?=\S)/gm;
 const LINE = /((?:[^\S\n]*\n)*)([^\S\n]*)(\S(?:.*\S)?)/g;
 
 const linesOf = (text: string): Line[] =>
   Array.from(text.trimEnd().matchAll(LINE), ([, gap = "", indent = "", rest = ""]) => ({ gap, indent, text: rest }));
 
 export function withOldIndents(before: string, written: string): string {
-  if (!/^\t/m.test(before) || /^ {2}/m.test(before)) {
-    // Some tokenizers make a model put one space too many before a quote or a dash.
-    return /^(?: {2})* \S/m.test(before) ? written : written.replace(/^((?: {2})*) (?=\S)/gm, "$1");
-  }
-  const unit = Math.min(...Array.from(written.matchAll(/^ {2,}(?=\S)/gm), ([indent]) => indent.length));
-  return written.replace(/^ {2,}(?=\S)/gm, (indent) => "\t".repeat(Math.round(indent.length / unit)));
+  // Some tokenizers make a model put one space too many before a quote or a dash.
+  const even = /^(?: {2})* \S/m.test(before) ? written : written.replace(/^((?: {2})*) (?=\S)/gm, "$1");
+  const [old, fresh] = [/^\t/m.test(before) && !/^ {2}/m.test(before) ? "\t" : unitOf(before), unitOf(even)];
+  if (!old || !fresh) return even;
+  return even.replace(SPACES, (indent) => old.repeat(indent.length / fresh.length));
+}
+
+/** One level of indentation, if every line keeps to it. */
+function unitOf(text: string): string | undefined {
+  const widths = (text.match(SPACES) ?? []).map((indent) => indent.length);
+  const unit = [4, 2].find((width) => widths.includes(width) && widths.every((each) => each % width === 0));
+  return unit ? " ".repeat(unit) : undefined;
 }
 
 /** Lines that were only copied are taken from the file. New ones lose doubled spaces, unless the file has such. */

@@ -1,9 +1,13 @@
 import { extname } from "node:path";
 import { Script } from "node:vm";
 
+/** What a function's body cannot hold. A module that has other such forms is judged by its brackets. */
+const MODULE_SYNTAX = /^#!.*|^import .*["'];?$|^export (?=const|let|class|function|async)/gm;
+
 const parseYaml = async (text: string): Promise<unknown> => (await import("yaml")).parse(text, { logLevel: "error" });
 /** Compiles it, and runs nothing. */
-const parseScript = (text: string): unknown => new Script(text);
+const parseScript = (text: string): unknown =>
+  new Script(`async function module() {${text.replace(MODULE_SYNTAX, "")}\n}`);
 
 const PARSERS: Record<string, (text: string) => unknown> = {
   ".json": JSON.parse,
@@ -12,11 +16,20 @@ const PARSERS: Record<string, (text: string) => unknown> = {
   ".yml": parseYaml,
   ".js": parseScript,
   ".cjs": parseScript,
+  ".mjs": parseScript,
 };
 const PROSE = /^(?:\.md|\.markdown|\.txt|\.rst|\.csv|\.tsv|)$/;
 
+export function isCode(path: string): boolean {
+  return /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|c|h|cc|cpp|cs|rb|php|swift|lua|sh|bash)$/i.test(path);
+}
+
+export async function isMalformedData(path: string, text: string): Promise<boolean> {
+  return !isCode(path) && extname(path).toLowerCase() in PARSERS && !(await parses(path, text));
+}
+
 /** False also for a kind of file that there is no parser for. */
-export async function parses(path: string, text: string): Promise<boolean> {
+async function parses(path: string, text: string): Promise<boolean> {
   const parse = PARSERS[extname(path).toLowerCase()];
   try {
     await parse?.(text);

@@ -15,13 +15,16 @@ export interface Evidence {
   triedToWrite: boolean;
   results: number;
   lastFailed: boolean;
-  /** Whether the latest command that did more than read succeeded. */
+  /** Whether the latest run of tests succeeded, or else the latest command that did more than read. */
   lastRunPassed: boolean | undefined;
+  ranTests: boolean;
   /** Corrections by their source, since the last call that worked. */
   inARow: Map<string, number>;
 }
 
 export const SOURCE_PREFIX = "slip:";
+const TESTING = /test|spec|jest|mocha/;
+const CHORE = /^(?:mkdir|touch|mv|cp|rm|chmod|git) |lint|format|prettier|clippy|ruff|biome/;
 
 export const evidence = perRequest<Evidence>({
   initial: () => ({
@@ -33,6 +36,7 @@ export const evidence = perRequest<Evidence>({
     results: 0,
     lastFailed: false,
     lastRunPassed: undefined,
+    ranTests: false,
     inARow: new Map(),
   }),
   apply(state, entry) {
@@ -55,7 +59,11 @@ function addResult(state: Evidence, { callId, isError = false, changed, view }: 
   state.triedToWrite ||= couldChange && changed !== undefined && view?.kind !== "terminal";
   state.results++;
   state.lastFailed = isError;
-  if (couldChange && ran && view?.kind !== "diff" && view?.kind !== "checklist") {
+  const isTesting = view?.kind === "terminal" && TESTING.test(view.command);
+  // Any other command may be the tests under a name of the project's own.
+  const counts = isTesting || !state.ranTests || (view?.kind === "terminal" && !CHORE.test(view.command));
+  if (counts && couldChange && ran && view?.kind !== "diff" && view?.kind !== "checklist") {
+    state.ranTests ||= isTesting;
     state.lastRunPassed = !isError && (view?.kind !== "terminal" || !view.exitCode);
   }
   if (!isError) state.inARow.clear();

@@ -1,12 +1,12 @@
 import { basename, isAbsolute } from "node:path";
-import type { Image } from "../core/messages.js";
-import { count } from "../core/text.js";
-import { charactersFor } from "../core/tokens.js";
-import type { ToolResult } from "../core/tool.js";
-import type { Workspace } from "../core/workspace.js";
-import type { Mention } from "../tools/files/named-paths.js";
-import { anywhere, isInside, shownPath } from "../tools/files/paths.js";
-import { MORE_LINES, type ReadContext, readPath } from "../tools/files/reading.js";
+import type { Image } from "../../core/messages.js";
+import { count } from "../../core/text.js";
+import { charactersFor } from "../../core/tokens.js";
+import type { ToolResult } from "../../core/tool.js";
+import type { Workspace } from "../../core/workspace.js";
+import type { Mention } from "../../tools/files/named-paths.js";
+import { anywhere, isInside, shownPath } from "../../tools/files/paths.js";
+import { MORE_LINES, type ReadContext, readPath } from "../../tools/files/reading.js";
 
 export interface AttachOptions extends Omit<ReadContext, "outputLimit"> {
   contextWindow: number;
@@ -27,7 +27,7 @@ interface NamedFile extends Mention {
 const SHARE_OF_WINDOW = 0.2;
 /** A large window is no reason to spend more on files that may only have been mentioned in passing. */
 const MOST_TOKENS = 10_000;
-const MOST_MENTIONS = 60;
+export const MOST_MENTIONS = 60;
 const MOST_FILES = 8;
 const SMALLEST_EXCERPT = 400;
 const IMAGE_CHARACTERS = charactersFor(1000);

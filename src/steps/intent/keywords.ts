@@ -1,4 +1,4 @@
-import { mentionedPaths } from "../tools/files/named-paths.js";
+import { mentionedPaths } from "../../tools/files/named-paths.js";
 
 /** Words that any request may hold, and that say nothing of where it belongs. */
 const COMMON = new Set(

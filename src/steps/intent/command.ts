@@ -1,0 +1,55 @@
+import { A_FILE, CLAUSE, ordering, type Sentences } from "./sentences.js";
+
+/** What a request wants of the shell. */
+export interface Command {
+  runs: boolean;
+  /** It moves, copies or deletes a file as a whole. */
+  handlesFile: boolean;
+  /** That file, if it is named straight after the verb. */
+  operand: string | undefined;
+  /** A command line that it spells out, such as `npm test` or `python3 a.py`. */
+  line: string | undefined;
+}
+
+const RUNNING =
+  /^(?:run|execute|launch)\b|^try \S+\.\w+ with\b|\bthe tests pass\?|^what exit code|\bwhat (?:it|does \S+) prints?\b/i;
+const KEEPING_OUTPUT =
+  /\b(?:put|save|write|store|capture|send|redirect|need|want|from) (?:the )?(?:output of|what \S+ prints|\S+'s output)\b/i;
+const FILE_VERB = "rename|move|delete|remove|copy|duplicate|back up|get rid of|make a (?:\\w+ )?(?:copy|backup) of";
+const FILE_OPERATION = new RegExp(
+  [
+    `${CLAUSE}(?:${FILE_VERB}) (?:(?!from |in |of )[\\w*.-]+ ){0,4}(?:files?|folders?|director(?:y|ies))\\b`,
+    // Something that is removed from or in a place is more often text than a file.
+    `${CLAUSE}(?:${FILE_VERB}) (?:the |my |old |unused |empty )*(?<operand>${A_FILE})(?!\`? (?:lines?|calls?|statements?|entry)\\b)(?!.* (?:from|in)\\b(?!.*\\b(?:folder|directory|to)\\b))`,
+    `^${A_FILE} (?:belongs in|should be (?:called|named|renamed|moved|deleted)|(?:is|isn't) (?!missing).*\\b(?:${FILE_VERB}|bin) it\\b|(?:->|→) ${A_FILE}\\W*$)`,
+    `^there(?:'s| is| are) (?:\\S+ ){1,4}files?\\b.*\\b(?:${FILE_VERB}) (?:it|them)\\b`,
+  ].join("|"),
+  "i",
+);
+const BEFORE_NEXT_STEP = /,? (?:and|then|and then) (?=(?:update|change|fix|adjust)\b)/i;
+export const RUNNER = /\b(?:node|python3?|pytest|bash|sh|ruby|deno|bun|go run) (?:-[\w-]+ )*/;
+/** It holds no character that means anything to a shell. */
+const COMMAND_LINE = new RegExp(
+  `${RUNNER.source}\\w[\\w./-]*\\.\\w+|\\b(?:(?:npm|yarn|pnpm|make) test|cargo (?:test|check|build)|go (?:test|build|vet)(?: \\./\\.\\.\\.)?|pytest)(?![\\w:-])`,
+);
+
+export function commandIn({ text, all, orders, says }: Sentences): Command {
+  const [first = ""] = all;
+  const operation = orders
+    .flatMap(stepsOf)
+    .map((step) => FILE_OPERATION.exec(step))
+    .find(Boolean);
+  const line = COMMAND_LINE.exec(text)?.[0];
+  const isBareLine = line !== undefined && first.replace(/[`.]/g, "") === line.replaceAll(".", "");
+  return {
+    runs: RUNNING.test(first) || isBareLine || (says(KEEPING_OUTPUT) && !says(ordering("fix|change"))),
+    handlesFile: Boolean(operation),
+    operand: operation?.groups?.operand?.replaceAll("`", ""),
+    line,
+  };
+}
+
+/** "Rename a.py to b.py and update the import in c.py" has two. */
+export function stepsOf(order: string): string[] {
+  return order.split(BEFORE_NEXT_STEP);
+}
