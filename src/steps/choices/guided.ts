@@ -12,7 +12,6 @@ import { LONGEST_PASSAGE } from "../drafts/passage.js";
 import type { MayRead } from "../grounding/search.js";
 import { choicesNow } from "./now.js";
 import { pointToAnswer } from "./pointer.js";
-import { recent } from "./recent.js";
 import { type Situation, situationOf } from "./situation.js";
 
 /** The run's model for one reply: held to what makes sense now, and with the change that it chooses worked out. */
@@ -21,11 +20,10 @@ export async function guided(run: Run, workspace: Workspace, isPlanning: boolean
   const situation = await situationOf(log, { workspace, mayRead, signal: run.signal });
   pointToAnswer(log, situation);
   const choices = choicesNow(log, situation, isPlanning);
-  const { failure } = log.read(recent);
   const canEdit = offersEdit(log.read(conversation).prompt.tools);
 
   async function completed(call: ToolCall, asking: Asking): Promise<Drafted | undefined> {
-    const { intent, texts, renaming } = situation;
+    const { intent, texts, renaming, failure } = situation;
     const { path = "", content } = fileChosenBy(call) ?? {};
     const before = texts.get(path);
     if (!before) return withFolder(call, situation, workspace);

@@ -3,7 +3,6 @@ import { perRequest } from "../../core/log.js";
 import { MORE_LINES } from "../../tools/files/reading.js";
 import { NO_DRAFT, NO_PASSAGE } from "../drafts/change.js";
 import { NAMED_FILES } from "../grounding.js";
-import { gistOf } from "./failure.js";
 
 const NO_SUCH_PROGRAM = /command not found|No module named pytest|Missing script/;
 
@@ -62,7 +61,7 @@ export const recent = perRequest<Recent>({
       state.isAllShown = !entry.text.includes(MORE_LINES);
     } else if (entry.type === "check") {
       state.draftFailed = false;
-      state.failure = entry.passed ? undefined : gistOf(entry.output);
+      state.failure = entry.passed ? undefined : entry.output;
     } else if (entry.type === "started") state.started.add(entry.callId);
     else if (entry.type === "result") addResult(state, entry);
     else if (entry.type === "reply") {
@@ -86,5 +85,5 @@ function addResult(state: Recent, { callId, isError = false, changed = [], view,
   if (view?.kind !== "terminal") return;
   state.runs.set(view.command, state.edits);
   state.cannotRun ||= isError && NO_SUCH_PROGRAM.test(content);
-  state.failure = isError && !NO_SUCH_PROGRAM.test(content) ? gistOf(content) : undefined;
+  state.failure = isError && !NO_SUCH_PROGRAM.test(content) ? content : undefined;
 }

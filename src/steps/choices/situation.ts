@@ -9,6 +9,7 @@ import { commandToTest, importedBy, isTest } from "../grounding/tests.js";
 import { RUNNER } from "../intent/command.js";
 import { type Intent, intentOf } from "../intent/intent.js";
 import type { Renaming } from "../intent/renaming.js";
+import { gistOf } from "./failure.js";
 import { type NewPaths, newPathsIn } from "./new-paths.js";
 import { recent } from "./recent.js";
 
@@ -33,11 +34,14 @@ export interface Situation extends NewPaths {
   renaming: Renaming | undefined;
   /** The command that shows the fault that the request complains of. */
   check: string | undefined;
+  /** The gist of what the latest check or command printed, if it failed. */
+  failure: string | undefined;
 }
 
 export async function situationOf(log: Log, project: Project): Promise<Situation> {
   const session = log.read(sessionWork);
-  const { callFailed, failure, ...now } = log.read(recent);
+  const now = log.read(recent);
+  const failure = now.failure && gistOf(now.failure, project.workspace.resolve("."));
   const intent = intentOf(session.requests.at(-1) ?? "");
   const asShown = (path: string): string => shownPath(project.workspace, path);
   const named = pathsIn(intent.text).filter((path) => !RUNNER.test(path));
@@ -45,7 +49,7 @@ export async function situationOf(log: Log, project: Project): Promise<Situation
   const shown = now.shown.map(asShown);
   const seen = await filesAmong([...session.seen.keys()].slice(-MOST_RECENT).map(asShown), project);
 
-  const renaming = callFailed ? undefined : intent.renaming;
+  const renaming = now.callFailed ? undefined : intent.renaming;
   const isWide = renaming && (namedFiles.length === 0 || renaming.isProjectWide);
   const holders = isWide ? await filesHolding(renaming, project) : [];
   const check = await checkFor(intent, shown, project);
@@ -75,6 +79,7 @@ export async function situationOf(log: Log, project: Project): Promise<Situation
     texts,
     renaming,
     check,
+    failure,
   };
 }
 

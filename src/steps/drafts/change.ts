@@ -9,7 +9,7 @@ import { type Asking, askForDraft, type Manner } from "./ask.js";
 import { doubtAbout, losesText } from "./doubts.js";
 import { editsBetween } from "./edits.js";
 import { withLostLines } from "./lost-lines.js";
-import { faithfulRewrite } from "./mend.js";
+import { BEFORE_PARAGRAPH, faithfulRewrite } from "./mend.js";
 import { indentOf, isBlank, type Passages, passagesFor, type Source, type Span } from "./passage.js";
 import { withoutNamedLines } from "./removal.js";
 import { renamed } from "./renaming.js";
@@ -48,7 +48,8 @@ export async function draftChange(job: Job, asking: Asking): Promise<Drafted> {
   const wish = [failure, withoutCourtesy(intent.text)].filter(Boolean).join("\n\n");
   let doubt: string | undefined;
   for (const [manner, span] of triesOn(passages, job)) {
-    const after = await redrafted(job, span, (passage) => askForDraft(asking, manner, passage, wish));
+    const drafted = await redrafted(job, span, (passage) => askForDraft(asking, manner, passage, wish));
+    const after = drafted && failure ? withFirstChangeOnly(before, drafted) : drafted;
     doubt = after === undefined ? "it held no code block" : await doubtAbout({ ...job, after });
     const repair = manner === "after the conversation" ? undefined : "redraft";
     if (after !== undefined && !doubt) return { calls: editsBetween(path, before, after), repair };
@@ -62,6 +63,13 @@ function triesOn({ likeliest, focused, other }: Passages, { path, intent, failur
   const last: [Manner, Span] = [other === focused ? "sampled" : "alone", other];
   const report: [Manner, Span][] = isBug ? [["as a bug report", focused]] : [];
   return [["after the conversation", likeliest], ["alone", focused], ...report, last];
+}
+
+/** Beside a fix it often breaks another function. What failed will be run again, and will show if more is needed. */
+function withFirstChangeOnly(before: string, after: string): string {
+  const [old, fresh] = [before.split(BEFORE_PARAGRAPH), after.split(BEFORE_PARAGRAPH)];
+  const first = fresh.findIndex((part, index) => part !== old[index]);
+  return old.length === fresh.length ? old.with(first, fresh.at(first) ?? "").join("") : after;
 }
 
 function renamingEdits({ path, before }: Job, renaming: Renaming): ToolCall[] {

@@ -5,7 +5,7 @@ import { isInOrder, squeezed, wordsOf } from "./likeness.js";
 import { withOldIndents, withOldSpacing } from "./spacing.js";
 
 const BELONGS_AT_TOP = /^(?:import|from \S+ import|#include|#!)/;
-const BEFORE_PARAGRAPH = /(?<=\n\r?\n)(?=\S)/;
+export const BEFORE_PARAGRAPH = /(?<=\n\r?\n)(?=\S)/;
 const BEFORE_LINE = /(?<=\n)(?=[^\r\n])/;
 /** With less in common it is a new text, not a copy with changes. */
 const LEAST_KEPT = 0.4;
