@@ -58,6 +58,10 @@ test.each([
   ["`python3 test_use.py` fails. Fix it.", "bash", "edit test_use.py"],
   ["Add new.txt to app.ini.", "edit app.ini", "write new.txt"],
   ["The port in app.ini should be 2.", "edit app.ini", "answer"],
+  ["Add a plain 404.html with a link back to app.ini.", "write 404.html", "edit app.ini"],
+  ["Make me a script called go.sh that prints 3.", "write go.sh", "bash"],
+  ["Run lib/use.py, but don't change anything.", "bash", "answer"],
+  ["Put ONLY_HERE=3 in the app ini file.", "edit app.ini", "edit lib/use.py"],
   ["Hello!", "answer", "edit app.ini"],
 ])("%s allows %s, and not %s", async (request, yes, no) => {
   const [first] = (await play(request, [])).allowed;

@@ -100,6 +100,31 @@ test.each([
   ],
   ["a name from the example", "a.py", "x = 1\n", "Fix a.py.", "x = kite.size", "x = 2"],
   ["a function gone", "a.py", "def f():\n    g(1)\n", "Fix a.py.", "def h():\n    g(2)", "def f():\n    g(2)"],
+  [
+    "other indents only",
+    "a.css",
+    "a {\n  top: 0;\n}\n",
+    "Make the top auto in a.css.",
+    "a {\n      top: 0;\n}",
+    "a {\n  top: auto;\n}",
+  ],
+  [
+    "a needless else only",
+    "a.py",
+    "if a:\n    return 1\nif b:\n    go()\n",
+    "Fix a.py.",
+    "if a:\n    return 1\nelif b:\n    go()",
+    "if a:\n    return 1\nif c:\n    go()",
+  ],
+  [
+    "another colour than the one asked for",
+    "a.css",
+    "top: #111;\n",
+    "Make the top #2e7d32 in a.css.",
+    "top: green;",
+    "top: #2e7d32;",
+  ],
+  ["a broken module", "a.mjs", "export const a = 1;\n", "Fix a.mjs.", "export const a = 2 3;", "export const a = 2;"],
   ["only a comment", "a.py", "x = 1\n", "Fix a.py.", "x = 1  # fixed", "x = 2"],
   ["broken JSON", "a.json", '{"a": 1}\n', "Set a to 2 in a.json.", '{"a": 2', '{"a": 2}'],
   ["broken YAML", "a.yaml", "a: 1\n", "Set a to 2 in a.yaml.", "a: 2: 3", "a: 2"],
@@ -126,6 +151,50 @@ test.each([
 ])("a draft with %s is asked for again, alone", async (_, path, text, request, bad, good) => {
   const { asked, after } = await change({ [path]: text }, request, [block(bad), block(good)]);
   expect([after[path], asked[1].messages.length]).toEqual([`${good}\n`, 1]);
+});
+
+test.each([
+  [
+    "a.css",
+    "a {\n  top: 0;\n  left: 1px;\n  color: red;\n}\n",
+    "Make the top auto in a.css.",
+    block("a {\n  top: auto;\n}"),
+    "top: 0",
+    "top: auto",
+  ],
+  ["a.json", '{\n  "a": 1,\n  "b": 2,\n  "c": 3\n}\n', "Set b to 5 in a.json.", '{"a":1,"b":5}', "2", "5"],
+  [
+    "a.js",
+    "function a(n) {\n  go(n);\n}\n\nexport function b() {\n  stop();\n}\n",
+    "I forgot to export a in a.js.",
+    "export function a(n) {\n  go(n);\n}",
+    "function a",
+    "export function a",
+  ],
+])("an excerpt of %s is laid over the file, fenced or not", async (path, text, request, reply, from, to) => {
+  const { asked, after } = await change({ [path]: text }, request, [reply]);
+  expect([asked.length, after[path]]).toEqual([1, text.replace(from, to)]);
+});
+
+test("lines that only change places are not doubled", async () => {
+  const { after } = await change({ "a.txt": "fig\nant\nbee\n" }, "Change a.txt to be sorted.", [
+    block("ant\nbee\nfig"),
+  ]);
+  expect(after["a.txt"]).toBe("ant\nbee\nfig\n");
+});
+
+test("of two like sections only the one that is meant is sent, with the request as a plain order", async () => {
+  const request = "Would you set the wait of bee to 9 in a.ini (the ant one stays)?";
+  const { asked, after } = await change({ "a.ini": "[ant]\nwait = 1\n\n[bee]\nwait = 1\n" }, request, [
+    block("[bee]\nwait = 9"),
+  ]);
+  expect(asked[0].messages.at(-1).text).toContain(`${block("[bee]\nwait = 1")}\n\nset the wait`);
+  expect(after["a.ini"]).toBe("[ant]\nwait = 1\n\n[bee]\nwait = 9\n");
+});
+
+test("a missing comma in JSON needs no draft", async () => {
+  const { asked, after } = await change({ "a.json": '{\n  "a": 1\n  "b": 2\n}\n' }, "a.json won't parse.");
+  expect([asked.length, after["a.json"]]).toEqual([0, '{\n  "a": 1,\n  "b": 2\n}\n']);
 });
 
 test("when no draft will do, the file is left alone and the run is incomplete", async () => {

@@ -9,16 +9,16 @@ const tools = [
   tool("look", ({ at }) => `saw ${at ?? "it"} in ${(Math.random() * 9).toFixed(2)}s`, READS),
   tool("save", () => ({ content: "Saved.", changed: ["a.py"] })),
   tool("jam", () => ({ content: "No such text.", isError: true })),
-  tool("check", ({ exitCode = 0 }) => ({
+  tool("check", ({ exitCode = 0, command = "check" }) => ({
     content: "ran",
     isError: exitCode !== 0,
     changed: [],
-    view: { kind: "terminal", command: "check", output: "", exitCode },
+    view: { kind: "terminal", command, output: "", exitCode },
   })),
 ];
 
-async function play(script, { request = "Go.", traits = {} } = {}) {
-  const { session, model, events } = await scripted(script, { tools, toolMode: "native" }, { traits });
+async function play(script, { request = "Go.", traits = {}, ...options } = {}) {
+  const { session, model, events } = await scripted(script, { tools, toolMode: "native", ...options }, { traits });
   const outcome = await session.send(request);
   for (const { messages } of model.requests) expectValid(messages);
   const notes = events.flatMap((event) => (event.type === "note" ? event.source : []));
@@ -120,6 +120,18 @@ describe("slips", () => {
     expect((await play([call("jam"), call("check"), claim, claim])).notes).toEqual(["slip:unmade_change"]);
     const failing = await play([call("save"), call("check", { exitCode: 1 }), claim, claim]);
     expect(failing.outcome).toMatchObject({ status: "incomplete", reason: expect.stringContaining("Unverified") });
+  });
+
+  test("a claim that tests pass is held against the tests, and not the chore after them", async () => {
+    const after = (exitCode, chore) =>
+      play([call("check", { command: "npm test", exitCode }), call("check", chore), "Tests pass.", "Tests pass."]);
+    expect((await after(0, { command: "npm run lint", exitCode: 1 })).ending).toBe("done");
+    expect((await after(1, { command: "mkdir out" })).ending).toBe("stall");
+  });
+
+  test("a gate that passes proves a claim that tests pass", async () => {
+    const completion = { verify: () => true };
+    expect(await play(["All tests pass."], { completion })).toMatchObject({ ending: "done", notes: [] });
   });
 
   test("a later request may recall earlier work", async () => {

@@ -28,6 +28,7 @@ test.each([
   ],
   ["a lost start with no other change", SCRIPT, SCRIPT.slice(SCRIPT.indexOf("function")), SCRIPT],
   ["one space too many", "to:\n  - a\n  - b\n", "to:\n   - a\n   - b\n   - c", "to:\n  - a\n  - b\n  - c\n"],
+  ["wider indents", "a {\n  b(1)\n  c()\n}\n", "a {\n    b(2)\n    c()\n}", "a {\n  b(2)\n  c()\n}\n"],
   ["CRLF", "a = 1\r\nb = 2\r\n", "a = 1\nb = 5", "a = 1\r\nb = 5\r\n"],
 ])("mends %s", (_, before, written, after) => {
   expect(mended(before, written, "Change it.")).toBe(after);

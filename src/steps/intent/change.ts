@@ -39,7 +39,7 @@ const NEEDS_NO_FILE = ordering(`${MENDS}|rename|replace|bump|(?:set|change) \\S+
 const WISH =
   /\b(?:should(?:n't)?|must|needs?|ought to|ha(?:s|ve) to|supposed to|I (?:want|wish)(?! to (?:know|understand))|I'd (?:like|prefer)(?! to know)|instead|rather than)\b|\S (?:->|→) \S/i;
 const FAULT =
-  /\b(?:fix\w*|repair|bug|wrong|broken|typo|misspel\w+|missing|forgot|crash\w*|fail\w*|\w*error|panics?|throws?|dies|is red|not found|(?:won't|doesn't|does not|isn't) (?:pars|compil|load|run|work)\w*|make (?:\S+ ){1,2}(?:work|pass|compile)|sort (?:it|this|that) out|(?:gives|returns|sorts|prints)\b.{0,80}\b(?:but|when it should|should (?:be|go)|instead of))\b/i;
+  /\b(?:fix\w*|repair|bug|wrong|broken|typo|misspel\w+|missing|forgot|crash\w*|fail\w*|\w*error|panics?|throws?|dies|(?:is|are) red|not found|(?:won't|doesn't|does not|isn't) (?:pars|compil|load|run|work)\w*|make (?:\S+ ){1,2}(?:work|pass|compile)|sort (?:it|this|that) out|(?:gives|returns|sorts|prints)\b.{0,80}\b(?:but|when it should|should (?:be|go)|instead of))\b/i;
 const CUTTING =
   /\b(?:cut|move|merge|inline|replace|rewrite|simplify|shorten|clean|keep|only|minus|lose|no more|any ?more|no longer|can go|twice|duplicated?)\b/i;
 const CREATING =
