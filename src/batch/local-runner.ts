@@ -5,7 +5,8 @@ import { explain } from "../core/errors.js";
 import type { Outcome } from "../core/outcome.js";
 import { oneLine } from "../core/text.js";
 import { type Attempt, attemptInWorktree, type Plan } from "./attempt.js";
-import type { Runner } from "./run-batch.js";
+import { bestOf } from "./best-of.js";
+import { type Runner, setAside } from "./run-batch.js";
 import { branchOf, type Task } from "./task.js";
 
 /** The final answer, or why there is none. */
@@ -27,8 +28,9 @@ export function textOf(outcome: Outcome): string {
 /** Runs a task with no one to ask, and tells of each step on a line that starts with its id. */
 export function attemptTask(
   options: AppOptions,
-  task: Pick<Task, "id" | "verify" | "budget">,
+  task: Pick<Task, "id" | "verify" | "budget"> & { attempts: number },
   plan: Plan,
+  freeBranch: (failed: Attempt) => Promise<void>,
 ): Promise<Attempt> {
   const notify = (text: string): void => options.host.notify(`${task.id}: ${text}`);
   const perform = (app: App): Promise<Outcome> => {
@@ -41,10 +43,13 @@ export function attemptTask(
   notify("started");
   const host = { ...options.host, notify, confirm: undefined };
   const settings = { ...options.settings, ...task.budget, verify: task.verify, alwaysVerify: true };
-  return attemptInWorktree({ ...options, host, settings }, plan, perform);
+  return bestOf(task.attempts, { ...options, host, settings }, async (own, _, failed) => {
+    if (failed) await freeBranch(failed);
+    return attemptInWorktree(own, plan, perform);
+  });
 }
 
-export function localRunner(options: AppOptions): Runner {
+export function localRunner(options: AppOptions, attempts: number): Runner {
   return async (task, start) => {
     const branch = branchOf(task);
     const { host, settings } = options;
@@ -53,8 +58,9 @@ export function localRunner(options: AppOptions): Runner {
     const { worktrees } = repository.root === host.root ? settings : await readUserConfig(host);
     const { outcome, commit, session, worktree } = await attemptTask(
       { ...options, settings: { ...settings, worktrees } },
-      task,
+      { ...task, attempts },
       { repository, branch, start, prompt: task.prompt },
+      () => setAside(host, task, start),
     );
     return {
       id: task.id,

@@ -38,7 +38,11 @@ async function sourcesOf({ repository, url }: Origin): Promise<string[]> {
   return [repository.root, ...(remote ? [withoutCredentials(remote)] : [])];
 }
 
-async function orderFor({ id, prompt, verify, budget, origin }: PlacedTask, start: string): Promise<Order> {
+async function orderFor(
+  { id, prompt, verify, budget, origin }: PlacedTask,
+  start: string,
+  attempts: number,
+): Promise<Order> {
   const patch = encodePatch(await patchBetween(origin.repository, origin.head, start));
   return {
     version: QUEUE_VERSION,
@@ -46,6 +50,7 @@ async function orderFor({ id, prompt, verify, budget, origin }: PlacedTask, star
     prompt,
     verify,
     budget,
+    attempts,
     sources: await sourcesOf(origin),
     base: origin.head,
     patch,
@@ -65,6 +70,7 @@ async function keepSession(host: Host, { id, entries }: Delivery["session"]): Pr
 /** Hands each task to a worker, and commits the patch that comes back. */
 export async function openQueueRunner(
   url: string,
+  attempts: number,
   host: Host,
   signal: AbortSignal,
 ): Promise<{ runner: Runner; close(): Promise<void> }> {
@@ -115,7 +121,7 @@ export async function openQueueRunner(
   })();
 
   const runner: Runner = async (task, start) => {
-    const order = await inGitSlot(() => orderFor(task, start));
+    const order = await inGitSlot(() => orderFor(task, start, attempts));
     signal.throwIfAborted();
     // The same after a crash, so that the job is found again and not run twice.
     const jobId = `task-${digest([hostname(), order])}`;

@@ -20,6 +20,7 @@ export const Order = v.object({
   prompt: v.string(),
   verify: v.optional(v.string()),
   budget: Budget,
+  attempts: v.optional(v.pipe(v.number(), v.integer(), v.minValue(1)), 1),
   /** Places to clone from, tried in turn. */
   sources: v.array(v.string()),
   base: v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/)),

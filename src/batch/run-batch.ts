@@ -57,9 +57,13 @@ async function prepare(host: Host, task: PlacedTask, commits: string[]): Promise
   const { repository, head } = task.origin;
   let start = head;
   for (const commit of commits) start = await mergeCommits(repository, start, commit);
-  const renamed = await setBranchAside(repository, worktreesFolder(host.dataFolder), branchOf(task), start);
-  if (renamed) host.notify(`${task.id}: the earlier branch is kept as ${renamed}`);
+  await setAside(host, task, start);
   return start;
+}
+
+export async function setAside(host: Host, task: PlacedTask, start: string): Promise<void> {
+  const renamed = await setBranchAside(task.origin.repository, worktreesFolder(host.dataFolder), branchOf(task), start);
+  if (renamed) host.notify(`${task.id}: the earlier branch is kept as ${renamed}`);
 }
 
 /** Resolves to one result for each task, in their order. A task's failure reaches only those that come after it. */

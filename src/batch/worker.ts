@@ -9,6 +9,7 @@ import { CinchError, explain } from "../core/errors.js";
 import { deleteBranch, removeWorktree } from "../workspace/worktree.js";
 import type { Repository } from "../workspace/worktree-git.js";
 import { commitPatch, patchBetween } from "../workspace/worktree-history.js";
+import type { Attempt } from "./attempt.js";
 import { attemptTask, textOf } from "./local-runner.js";
 import { isModelLost } from "./model-lost.js";
 import { connect, type Delivery, encodePatch, Order, QUEUE_NAME, QUEUE_VERSION, readMessage } from "./queue.js";
@@ -75,17 +76,20 @@ async function fulfil(
   // A task that is taken over may find its first attempt's branch in the same clone.
   const branch = `cinch/${id}-${randomBytes(3).toString("hex")}`;
   const verify = order.verify ?? (settings.alwaysVerify ? settings.verify : undefined);
-  const { outcome, commit, session, worktree, warning } = await attemptTask(
-    options,
-    { id, verify, budget: withinLimits(order.budget, settings) },
-    { repository, branch, start, prompt, includeFrom: host.root },
-  );
-  if (isModelLost(outcome)) stop(outcome.error);
-  const patch = encodePatch(await patchBetween(repository, start, commit));
-  if (!warning) {
+  const discard = async ({ worktree }: Attempt): Promise<void> => {
     if (worktree) await removeWorktree(worktree);
     await deleteBranch(repository, branch);
-  }
+  };
+  const attempt = await attemptTask(
+    options,
+    { id, verify, attempts: order.attempts, budget: withinLimits(order.budget, settings) },
+    { repository, branch, start, prompt, includeFrom: host.root },
+    discard,
+  );
+  const { outcome, commit, session, warning } = attempt;
+  if (isModelLost(outcome)) stop(outcome.error);
+  const patch = encodePatch(await patchBetween(repository, start, commit));
+  if (!warning) await discard(attempt);
   if (outcome.status === "cancelled" || isModelLost(outcome)) return undefined;
   host.notify(`${id}: ${outcome.status}`);
   return {

@@ -49,6 +49,15 @@ test("asks once about the model, then never lets the server cut or reload", asyn
   ]);
 });
 
+test("a small model, which has to copy, is not penalised for repeating", async () => {
+  const penaltyAt = async (parameter_size) => {
+    const { model, sent } = await setUp(DONE, {}, shown(undefined, { details: { parameter_size } }));
+    await ask(model);
+    return sent()[0].options.repeat_penalty;
+  };
+  expect([await penaltyAt("1.7B"), await penaltyAt("8B")]).toEqual([1, undefined]);
+});
+
 test("leaves nothing on a signal that outlives its requests, and reuses connections", async () => {
   const { model, server } = await setUp();
   const run = new AbortController();

@@ -37,6 +37,15 @@ test("a failure or a conflict stops only the tasks after it", async () => {
   expect((await p.cinch(["sessions", "show", session])).stdout).toContain("cat a b > c");
 });
 
+test("--best-of tries a task again from a clean start, and keeps the failed attempt aside", async () => {
+  const p = gitProject();
+  const file = p.tasks([{ id: "a", prompt: "Do it.", verify: "test -f right -a ! -f wrong" }]);
+  const script = [use("bash", { command: "touch wrong" }), "Finished.", use("bash", { command: "touch right" })];
+  const { code } = await p.play(script, ["batch", file, "--best-of", "3", "--max-attempts", "1"]);
+  expect([code, p.filesOn("cinch/a"), p.filesOn("cinch/a+1")]).toEqual([0, ["right"], ["wrong"]]);
+  expect(JSON.parse((await p.cinch(["batch", file, "--check", "--json"])).stdout)).toMatchObject({ id: "a" });
+});
+
 test("runs as many tasks at a time as asked, and no more", async () => {
   const p = gitProject();
   const file = p.tasks(Array.from({ length: 12 }, (_, n) => task(`t${n}`, `touch ${n}`)));

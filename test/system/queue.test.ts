@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { ollamaServer, type ServerScript } from "../support/ollama-server.js";
+import { ollamaServer, type ServerScript, use } from "../support/ollama-server.js";
 import { project, scratchFolder } from "../support/project.js";
 import { commandIn, gitProject, hasActed, obedient, resultsIn, statusesIn } from "./git-project.js";
 
@@ -56,6 +56,16 @@ async function startWorker(url: string, script: ServerScript, flags: string[] = 
   });
   return { child, ended, requests: server.requests };
 }
+
+test("a worker tries a task as often as --best-of allows, and sends back the last attempt", async () => {
+  const { url } = await startRedis();
+  const p = gitProject();
+  const file = p.tasks([{ id: "a", prompt: "Do it.", verify: "test -f right -a ! -f wrong" }]);
+  const script = [use("bash", { command: "touch wrong" }), "Finished.", use("bash", { command: "touch right" })];
+  await startWorker(url, script, ["--max-attempts", "1"]);
+  const { code } = await p.cinch(["batch", file, "--queue", url, "--best-of", "2"]);
+  expect([code, p.branches().map(p.filesOn)]).toEqual([0, [["right"]]]);
+});
 
 test("200 tasks on 3 workers, one killed with kill -9, end with exactly one result each", async () => {
   const { url } = await startRedis();

@@ -22,14 +22,18 @@ async function openRunner({
   flags,
   signal,
 }: Invocation): Promise<{ runner: Runner; close(): Promise<void> }> {
+  const attempts = countFlag(flags, "best-of", 1);
   if (typeof flags.queue === "string") {
     const { openQueueRunner } = await import("../../batch/queue-runner.js");
-    return openQueueRunner(flags.queue, host, signal);
+    return openQueueRunner(flags.queue, attempts, host, signal);
   }
   const model = await chooseModel(settings, host, signal);
   // A wrong name or address would otherwise fail every task, each after setting its earlier branch aside.
   await model.prepare?.(signal);
-  return { runner: localRunner({ host, settings, trusted, model, signal }), close: async () => model.close?.() };
+  return {
+    runner: localRunner({ host, settings, trusted, model, signal }, attempts),
+    close: async () => model.close?.(),
+  };
 }
 
 function statusOf({ status, earlier, unchanged }: TaskResult): string {
@@ -62,7 +66,8 @@ async function run(invocation: Invocation): Promise<number> {
       oneLine(verify ?? "-", 40),
       oneLine(prompt, 60),
     ]);
-    process.stdout.write(table([["Task", "After", "Verify", "Prompt"], ...rows]));
+    const lines = tasks.map(({ id, after, verify, prompt }) => `${JSON.stringify({ id, after, verify, prompt })}\n`);
+    process.stdout.write(flags.json ? lines.join("") : table([["Task", "After", "Verify", "Prompt"], ...rows]));
     return 0;
   }
 
@@ -103,6 +108,7 @@ export const command: Command = {
   takes: "agent",
   flags: {
     concurrency: { value: "N", help: "How many tasks run at a time (default 1; with --queue, all)" },
+    "best-of": { value: "N", help: "Try each task up to N times, until an attempt is done" },
     queue: { value: "URL", help: "Hand the tasks to `cinch worker`s, through the Redis at redis://…" },
     check: { help: "Check the file and list its tasks, without running them" },
     again: { help: "Also run the tasks that an earlier run finished" },
