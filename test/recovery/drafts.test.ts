@@ -176,6 +176,27 @@ test.each([
   expect([asked.length, after[path]]).toEqual([1, text.replace(from, to)]);
 });
 
+test.each([
+  [
+    "a.csv",
+    "fig,2.75,no\npear,1.10,no\n",
+    "figs are 3.25 now, update a.csv",
+    "fig,3.25,yes\npear,1.10,no",
+    "fig,3.25,no\npear,1.10,no\n",
+  ],
+  ["a.md", "Run it now.\n", "Append Thanks to a.md.", "Run it now\nThanks", "Run it now.\nThanks\n"],
+  ["a.csv", "fig,2.75,no\n", "In a.csv make the fig 3.25 and vegan.", "fig,3.25,yes", "fig,3.25,yes\n"],
+])("in %s, only what was asked for changes: %j", async (path, text, request, draft, wanted) => {
+  expect((await change({ [path]: text }, request, [block(draft)])).after[path]).toBe(wanted);
+});
+
+test.each([
+  ["a.md", "# Title\n\nalpha beta\n\nThe last words are here\n", "Change alpha to gamma in a.md.", "gamma beta"],
+  ["a.py", "def greet():\n    go()\n", "Add a docstring to greet in a.py.", '"""Says hello."""'],
+])("an excerpt whose place in %s is not known is not put just anywhere", async (path, text, request, draft) => {
+  expect((await change({ [path]: text }, request, [block(draft)])).after[path]).toBe(text);
+});
+
 test("lines that only change places are not doubled", async () => {
   const { after } = await change({ "a.txt": "fig\nant\nbee\n" }, "Change a.txt to be sorted.", [
     block("ant\nbee\nfig"),
@@ -274,6 +295,13 @@ describe("a removal that the request's words single out needs no draft", () => {
     ["a docstring", 'def load():\n    "Reads."\n\nx = 1\n', "Remove the load function's docstring in a.py."],
     ["a comment that is not there", "def load():\n    pass\n\nx = 1\n", "Remove the load comment in a.py."],
     ["a word on a line", 'title = "Tool (beta)"\nx = 1\n', 'Remove "(beta)" from a.py.'],
+    ["another's name", "John = 1\nx = 1\n", "Remove the John Smith line from a.py."],
+    ["another old thing", "def old_parser():\n    pass\n\nx = 1\n", "Remove the old logging function from a.py."],
+    [
+      "those of one function",
+      "def load():\n    print(1)\n\ndef save():\n    print(2)\n",
+      "Remove the print calls from save in a.py.",
+    ],
     ["what is unused", "import os\n\nos.x()\n", "Remove all unused imports in a.py."],
     ["a neighbour", "# old\nsize = 1\nname = 2\n", "Remove the comment above size in a.py."],
     [
@@ -300,6 +328,14 @@ describe("a renaming", () => {
     const { after, requests } = await change(files, "Rename size to width everywhere.");
     expect(requests.at(-1).format.anyOf.map(({ properties }) => properties.name.const)).toEqual(["answer"]);
     expect(after).toEqual({ "a.py": renamed, "b.py": "from a import width\n" });
+  });
+
+  test("of a variable spares a property of the same name", async () => {
+    const { after } = await change(
+      { "a.js": "const name = user.name;\n" },
+      "Rename the variable name to title in a.js.",
+    );
+    expect(after["a.js"]).toBe("const title = user.name;\n");
   });
 
   test("is tried once when it is refused", async () => {

@@ -28,7 +28,11 @@ function atTheEnd(log: Log, situation: Situation): Openings | undefined {
   const { results } = log.read(evidence);
   const { isAllShown, draftFailed, failure, edits } = log.read(recent);
   const { intent, renaming, owed } = situation;
-  const isListDone = (renaming || intent.change.targets.length > 1) && edits > 0 && owed.length === 0 && !failure;
+  const isListDone =
+    (renaming || (intent.change.targets.length > 1 && !intent.details.isCompound)) &&
+    edits > 0 &&
+    owed.length === 0 &&
+    !failure;
   // With the answer before its eyes it would search for it, miss, and say that there is none.
   const isAnswered = results === 0 && isAllShown && isLookUp(situation);
   // Anything more would undo finished work, or be a wilder try than the drafts that failed.
@@ -62,16 +66,19 @@ function onCheck(log: Log, situation: Situation): Openings | undefined {
   const { check, intent, subjects } = situation;
   const { runs, edits, failure, wasRefused, cannotRun } = log.read(recent);
   if (!check || wasRefused || cannotRun) return undefined;
-  const editsAtLastRun = runs.get(check);
   const running: Openings = { toRun: [check], only: ["commands"] };
-  const changing = { ...changesTo(subjects, log, situation), toWrite: [] };
-  // A script that is no test may do anything, so it is run only if the model chooses to.
-  if (editsAtLastRun === undefined && intent.blamesCode) return running;
-  if (editsAtLastRun === undefined)
-    return edits === 0 && subjects.length > 0 ? { ...changing, ...running, only: ["changes", "commands"] } : undefined;
+  const changing: Openings | undefined =
+    subjects.length > 0 ? { ...changesTo(subjects, log, situation), toWrite: [], only: ["changes"] } : undefined;
+  const editsAtLastRun = runs.get(check);
+  if (editsAtLastRun === undefined) {
+    if (intent.blamesCode) return running;
+    // A script that is no test may do anything, so it is run only if the model chooses to.
+    return edits === 0 ? changing && { ...changing, toRun: [check], only: ["changes", "commands"] } : undefined;
+  }
   if (editsAtLastRun < edits) return running;
-  if (failure ? edits >= MOST_TRIES_AT_A_FIX : edits > 0 || intent.blamesCode) return ONLY_THE_ANSWER;
-  return subjects.length > 0 ? { ...changing, only: ["changes"] } : undefined;
+  if (failure) return edits < MOST_TRIES_AT_A_FIX ? changing : ONLY_THE_ANSWER;
+  // A script can exit with 0 and still print the wrong thing.
+  return edits === 0 && !intent.blamesCode ? changing : ONLY_THE_ANSWER;
 }
 
 function onOwedFiles(log: Log, situation: Situation): Openings | undefined {
@@ -86,18 +93,16 @@ function onNewFile(log: Log, situation: Situation): Openings | undefined {
   if (log.read(evidence).results > 0 || !wantsNewFile(situation)) return undefined;
   // It would run the script that it was asked to write. A file that is made from others may take a command.
   const only: Openings["only"] =
-    intent.change.newFile && shown.length === 0 && !DERIVED.test(intent.text) ? ["changes"] : undefined;
+    intent.change.newFile && shown.length === 0 && !intent.change.isDerived ? ["changes"] : undefined;
   return { toEdit: [], toWrite: absent, writesJson: absent.every((path) => path.endsWith(".json")), only };
 }
-
-const DERIVED = /\b(?:listing|list of (?:all|the)|output|files|current|today)\b/i;
 
 export function wantsNewFile(situation: Situation): boolean {
   const { target, intent, shown } = situation;
   const { mayCreate, newFile } = intent.change;
   if (!target || intent.question) return false;
   return (
-    target.endsWith(newFile ?? "\0") ||
+    (newFile !== undefined && target.endsWith(newFile)) ||
     (mayCreate && !addsTo(situation)) ||
     (shown.length === 0 && intent.kind !== "talk")
   );
@@ -113,8 +118,7 @@ function onChange(log: Log, situation: Situation): Openings {
   const namesNoFile = absent.length === 0 && (known.length === 0 || (mayCreate && !isFirstChange));
   const createsNone = addsTo(situation) || (isFirstChange && !mayCreate);
   const empty = open.filter((path) => texts.get(path)?.trim() === "");
-  const mayNeedCommand =
-    /\b(?:move|copy|run) (?:it|them|the tests|\S+\.\w)/i.test(intent.text) && !intent.change.isComplaint;
+  const mayNeedCommand = intent.command.isMentioned && !intent.change.isComplaint;
   return {
     ...changesTo(open, log, situation),
     toWrite: namesNoFile ? undefined : [...(createsNone ? [] : absent), ...empty],

@@ -8,7 +8,7 @@ import { allFiles, filesAmong, MOST_PATHS, type Project, search, textOf } from "
 import { commandToTest, importedBy, isTest } from "../grounding/tests.js";
 import { RUNNER } from "../intent/command.js";
 import { type Intent, intentOf } from "../intent/intent.js";
-import type { Renaming } from "../intent/renaming.js";
+import { PLAIN_WORD, type Renaming } from "../intent/renaming.js";
 import { gistOf } from "./failure.js";
 import { type NewPaths, newPathsIn } from "./new-paths.js";
 import { recent } from "./recent.js";
@@ -50,7 +50,9 @@ export async function situationOf(log: Log, project: Project): Promise<Situation
   const seen = await filesAmong([...session.seen.keys()].slice(-MOST_RECENT).map(asShown), project);
 
   const renaming = now.callFailed ? undefined : intent.renaming;
-  const isWide = renaming && (namedFiles.length === 0 || renaming.isProjectWide);
+  // A plain word is likely to be the name of other things elsewhere.
+  const isUnplaced = namedFiles.length === 0 && !(PLAIN_WORD.test(renaming?.from ?? "") && shown.length > 0);
+  const isWide = renaming && (isUnplaced || renaming.isProjectWide);
   const holders = isWide ? await filesHolding(renaming, project) : [];
   const check = await checkFor(intent, shown, project);
   const blamed = check && failure ? await filesBehind(pathsIn(failure).map(asShown), project) : [];
@@ -114,7 +116,7 @@ async function filesBehind(paths: string[], project: Project): Promise<string[]>
 }
 
 async function checkFor(intent: Intent, shown: string[], project: Project): Promise<string | undefined> {
-  if (intent.kind !== "change" || !intent.change.isComplaint) return undefined;
+  if (intent.kind !== "change" || !intent.change.isComplaint || intent.command.forbidsRunning) return undefined;
   return intent.command.line ?? (intent.blamesCode ? commandToTest(shown.find(isTest), project) : undefined);
 }
 

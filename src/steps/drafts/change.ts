@@ -13,6 +13,7 @@ import { BEFORE_PARAGRAPH, faithfulRewrite } from "./mend.js";
 import { indentOf, isBlank, type Passages, passagesFor, type Source, type Span } from "./passage.js";
 import { withoutNamedLines } from "./removal.js";
 import { renamed } from "./renaming.js";
+import { withoutStrayChanges } from "./strays.js";
 import { isCode, withCommasMended } from "./syntax.js";
 
 export interface Job {
@@ -99,5 +100,8 @@ async function redrafted(
   // In code, a line that is gone may be a part of the change.
   const isExcerpt = !intent.change.mayCut && (!isCode(path) || losesText({ ...job, after }));
   const whole = isExcerpt ? withLostLines(before, after) : after;
-  return withCommasMended(path, whole === before ? after : whole);
+  const { change, details } = intent;
+  const isOneValue = !isCode(path) && !change.mayCut && !change.isComplaint && !details.isCompound;
+  const changed = whole === before ? after : whole;
+  return withCommasMended(path, isOneValue ? withoutStrayChanges(before, changed, intent) : changed);
 }

@@ -75,7 +75,8 @@ function withLostEnds(before: string, written: string, { text, change }: Intent,
 }
 
 /** Asked to add something, the model has sent that alone: it has none of the file's lines, nor most of its words. */
-function isOnlyTheAddition(before: string, written: string, { change }: Intent): boolean {
+function isOnlyTheAddition(before: string, written: string, { change, details }: Intent): boolean {
+  if (details.place === "beside something" || (details.host && wordsOf(before).includes(details.host))) return false;
   const old = new Set(before.split("\n").map(squeezed));
   const sharesLine = written.split("\n").some((line) => /\w/.test(line) && old.has(squeezed(line)));
   const present = new Set(longWordsOf(written));

@@ -8,10 +8,13 @@ const KIND =
 const PART_OF_A_LINE =
   /\b(?:words?|columns?|parameters?|arguments?|attributes?|docstrings?|decorators?|annotations?|hints?|prefix|suffix|duplicates?|trailing|extra)\b|\w's /i;
 /** The request's words may then name what has to stay. */
-const INDIRECT = /\b(?:except|but|not|other|keep\w*|leav\w+|above|below|after|before|first|last|second|than)\b/i;
+const INDIRECT =
+  /\b(?:except|but|not|other|keep\w*|leav\w+|above|below|after|before|first|last|second|than|over|less|more|where)\b/i;
 /** These start many lines, and name none of them. */
 const DECLARING =
   /\b(?:imports?|from|export|async|await|def|function|func|fn|class|const|let|var|pub|public|private|static|return|type)\b/gi;
+const DISPARAGING = /\b(?:old|unused|stray|leftover|obsolete)\b/gi;
+const DEFINING = /\b(?:def|function|func|fn|class) /;
 const COMMENT = /^\s*(?:#|\/[/*]|<!--|;|--)/;
 const MOST_PLACES = 40;
 const EACH = /\b(?:all|every|both|lines|rows|entries|prints|statements|calls|comments|items|logs)\b/i;
@@ -25,7 +28,8 @@ export function withoutNamedLines(source: Source, intent: Intent): string[] | un
   if (!object || PART_OF_A_LINE.test(object) || INDIRECT.test(object)) return undefined;
   // Without its dot, `console.log` is not taken for a file's name.
   const naming = object.replace(KIND, "").replace(DECLARING, "").replaceAll(".", " ");
-  const keywords = keywordsOf(naming);
+  const named = keywordsOf(naming.replace(DISPARAGING, ""));
+  const keywords = named.length > 0 ? named : keywordsOf(naming);
   const held = source.lines.map((line) => {
     const stems = isOfKind(line, object) ? stemsOf(line) : undefined;
     return keywords.filter((word) => stems?.has(word)).join();
@@ -34,6 +38,12 @@ export function withoutNamedLines(source: Source, intent: Intent): string[] | un
   const [best] = found;
   if (!best) return undefined;
   const isEach = EACH.test(object);
+  // "John Smith" is not the row of another John.
+  const proper = keywordsOf(naming.match(/(?<= )[A-Z\d]\w*/g)?.join(" ") ?? "");
+  if (proper.some((word) => !stemsOf(source.lines[best.line] ?? "").has(word))) return undefined;
+  const isInOneFunction = (line: string): boolean =>
+    DEFINING.test(line) && intent.keywords.some((word) => !keywords.includes(word) && stemsOf(line).has(word));
+  if (isEach && source.lines.some(isInOneFunction)) return undefined;
   const tied = isEach
     ? held.flatMap((words, line) => (words === held[best.line] ? line : []))
     : found.filter(({ score }) => score === best.score).map(({ line }) => line);

@@ -19,6 +19,8 @@ export interface Change {
   mayCreate: boolean;
   /** The file that it asks to have made, if its words single one out. */
   newFile: string | undefined;
+  /** What is to be written comes from the project or the machine, and not from the request. */
+  isDerived: boolean;
   /** The files of which each has to change. */
   targets: string[];
   /** It means every file that it describes, as in "both locale files". */
@@ -31,11 +33,13 @@ const ADDS = "add|append|insert|prepend|put(?!.* to \\d| it back)|include|stick"
 const REMOVES = "remove|delete|drop|strip|erase|get rid of|take(?= .*\\b(?:out|off)\\b)";
 const MENDS = "fix(?:ing)?|repair|correct|sort (?:it|this|that) out|make (?:\\S+ ){1,2}(?:work|pass|compile)";
 const ALTERS = `${MENDS}|rename|replace|bump|change|update|edit|set|move|copy|modify|rewrite|refactor|swap|switch|enable|disable|turn|increase|decrease|raise|lower|reduce|mark|tick|double|uncomment|comment out|call it|make(?= (?:it|them|the|this) )`;
-const CREATES = "create|write|save|implement|generate|duplicate|make(?! sure)|give(?= (?!me )(?:\\S+ ){1,4}an? )";
+const CREATES =
+  "create|write(?!.* in (?:the )?chat)|save|implement|generate|duplicate|make(?! sure)|give(?= (?!me )(?:\\S+ ){1,4}an? )";
 const [ADDING, REMOVING, ALTERING] = [ordering(ADDS), ordering(REMOVES), ordering(ALTERS)];
 const EDITING = ordering(`${ADDS}|${REMOVES}|${ALTERS}`);
 const CHANGING = ordering(`${ADDS}|${REMOVES}|${ALTERS}|${CREATES}`);
 const NEEDS_NO_FILE = ordering(`${MENDS}|rename|replace|bump|(?:set|change) \\S+ to`);
+const LACKING = /\bneeds (?:an?|another) (?!\w+er |new |different )/i;
 const WISH =
   /\b(?:should(?:n't)?|must|needs?|ought to|ha(?:s|ve) to|supposed to|I (?:want|wish)(?! to (?:know|understand))|I'd (?:like|prefer)(?! to know)|instead|rather than)\b|\S (?:->|→) \S/i;
 const FAULT =
@@ -65,11 +69,12 @@ export function changeIn(sentences: Sentences, command: Command): Change {
     edits: says(EDITING),
     isWish: says(WISH) || says(FAULT),
     isComplaint: FAULT.test(text),
-    onlyAdds: says(ADDING) && !says(ALTERING) && !mayCut && !/\binstead\b/i.test(text),
+    onlyAdds: (says(ADDING) || says(LACKING)) && !says(ALTERING) && !mayCut && !/\binstead\b/i.test(text),
     mayCut,
     removal: removalIn(sentences),
     mayCreate: CREATING.test(text),
     newFile: captured(NEW_FILE),
+    isDerived: /\b(?:listing|list of (?:all|the)|output|files|current|today)\b/i.test(text),
     targets: orders.flatMap(targetsOf),
     isForEachFile: says(/\b(?:both|all|each|every) (?:\w+ ){0,3}files?\b/i),
     origin: captured(ORIGIN),

@@ -3,8 +3,11 @@ import { A_FILE, CLAUSE, ordering, type Sentences } from "./sentences.js";
 /** What a request wants of the shell. */
 export interface Command {
   runs: boolean;
+  forbidsRunning: boolean;
   /** It moves, copies or deletes a file as a whole. */
   handlesFile: boolean;
+  /** A later step may take one. */
+  isMentioned: boolean;
   /** That file, if it is named straight after the verb. */
   operand: string | undefined;
   /** A command line that it spells out, such as `npm test` or `python3 a.py`. */
@@ -12,13 +15,17 @@ export interface Command {
 }
 
 const RUNNING =
-  /^(?:run|execute|launch)\b|^try \S+\.\w+ with\b|\bthe tests pass\?|^what exit code|\bwhat (?:it|does \S+) prints?\b/i;
+  /^(?:run|execute|launch)\b(?!-)|^try \S+\.\w+ with\b|\bthe tests pass\?|^what exit code|\bwhat (?:it|does \S+) prints?\b/i;
+const FORBIDS_RUNNING = /\b(?:do not|don't|never|without) (?:run|execut)/i;
 const KEEPING_OUTPUT =
   /\b(?:put|save|write|store|capture|send|redirect|need|want|from) (?:the )?(?:output of|what \S+ prints|\S+'s output)\b/i;
 const FILE_VERB = "rename|move|delete|remove|copy|duplicate|back up|get rid of|make a (?:\\w+ )?(?:copy|backup) of";
+/** In "remove the file check", no file is meant. */
+const END_OF_PHRASE =
+  "(?=\\W*$|[,;(]| (?:in|into|to|from|under|inside|that|which|called|named|and|as|with|ending|here|for|out|over|\\S*[./]\\S*)\\b)";
 const FILE_OPERATION = new RegExp(
   [
-    `${CLAUSE}(?:${FILE_VERB}) (?:(?!from |in |of )[\\w*.-]+ ){0,4}(?:files?|folders?|director(?:y|ies))\\b`,
+    `${CLAUSE}(?:${FILE_VERB}) (?:(?!from |in |of )[\\w*.-]+ ){0,4}(?:files?|folders?|director(?:y|ies))${END_OF_PHRASE}`,
     // Something that is removed from or in a place is more often text than a file.
     `${CLAUSE}(?:${FILE_VERB}) (?:the |my |old |unused |empty )*(?<operand>${A_FILE})(?!\`? (?:lines?|calls?|statements?|entry)\\b)(?!.* (?:from|in)\\b(?!.*\\b(?:folder|directory|to)\\b))`,
     `^${A_FILE} (?:belongs in|should be (?:called|named|renamed|moved|deleted)|(?:is|isn't) (?!missing).*\\b(?:${FILE_VERB}|bin) it\\b|(?:->|→) ${A_FILE}\\W*$)`,
@@ -39,11 +46,15 @@ export function commandIn({ text, all, orders, says }: Sentences): Command {
     .flatMap(stepsOf)
     .map((step) => FILE_OPERATION.exec(step))
     .find(Boolean);
-  const line = COMMAND_LINE.exec(text)?.[0];
+  const forbidsRunning = FORBIDS_RUNNING.test(text);
+  const line = forbidsRunning ? undefined : COMMAND_LINE.exec(text)?.[0];
   const isBareLine = line !== undefined && first.replace(/[`.]/g, "") === line.replaceAll(".", "");
   return {
-    runs: RUNNING.test(first) || isBareLine || (says(KEEPING_OUTPUT) && !says(ordering("fix|change"))),
+    runs:
+      !forbidsRunning && (RUNNING.test(first) || isBareLine || (says(KEEPING_OUTPUT) && !says(ordering("fix|change")))),
+    forbidsRunning,
     handlesFile: Boolean(operation),
+    isMentioned: /\b(?:move|copy|run) (?:it|them|the tests|\S+\.\w)/i.test(text),
     operand: operation?.groups?.operand?.replaceAll("`", ""),
     line,
   };

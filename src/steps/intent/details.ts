@@ -1,6 +1,6 @@
 import { escapeRegExp } from "../../core/text.js";
 import { withoutPaths } from "./keywords.js";
-import { quotedIn } from "./sentences.js";
+import { QUOTED, quotedIn } from "./sentences.js";
 
 /** What a request says of the text that a change is to produce. */
 export interface Details {
@@ -11,6 +11,10 @@ export interface Details {
   numbers: string[];
   /** Where in the file an addition goes. */
   place: "top" | "end" | "beside something" | undefined;
+  /** It may ask for more than one thing. */
+  isCompound: boolean;
+  /** What an addition is to become a part of, as in "add a docstring to load". */
+  host: string | undefined;
   isForEachPlace: boolean;
   /** It picks lines by where they are or by what they lack, so any of them may go. */
   picksByPlace: boolean;
@@ -44,6 +48,8 @@ export function detailsIn(text: string): Details {
     values: tokens.filter(isValue).map(shortest),
     numbers: tokens.filter((token) => !isValue(token)).map(shortest),
     place: placeIn(text),
+    isCompound: /[.;] \S|\b(?:then|also)\b| and (?!`?\S+\.\w)/i.test(text.replace(QUOTED, "")),
+    host: /\bto (?!the |my |an? |it\b)(\w+)(?![\w/]|\.\w)/.exec(text)?.[1],
     isForEachPlace: /\b(?:all|every\w*|each|both)\b/i.test(text),
     picksByPlace: /\b(?:first|last|top|bottom|only|everything|all but|except|unused|rewrite)\b/i.test(text),
     isAboutLayout:

@@ -28,11 +28,12 @@ export interface Intent {
 const MOST_READ = 4000;
 const FORBIDS_CHANGE =
   /\b(?:do not|don't|without(?: to)?) (?:chang|edit|touch|modify)\w* (?:anything|nothing|any files?|it)(?! else| other| but| except)\b/i;
-const TALK = /^(?:hi|hello|hey|thanks|thank you|ok|yes|no|great|good)\b[^,]*$|\b(?:gone|fixed|solved|works)\b/i;
+const TALK =
+  /^(?:hi|hello|hey|thanks|thank you|ok|yes|no|great|good)\b[^,]*$|\b(?:gone|fixed|solved|works|leave it|never mind)\b/i;
 const A_TEST = /\b(?:tests?|specs?|pytest|cargo (?:check|build)|go (?:build|vet))(?:\b|_)|_(?:test|spec)\b/i;
 const BLAMES_TEST =
-  /\b(?:fix|update|correct|change|add|write) (?:the |an? )?tests?\b(?!\.\w)|\b(?:in|to) (?:the tests?|\S*(?:test|spec)\S*\.\w+)\b|\btests? (?:is|are) (?:wrong|out)/i;
-const FAILS = /\b(?:fail\w*|red|broken|pass)\b/i;
+  /\b(?:fix|update|correct|change|add|write) (?:the |an? )?tests?\b(?!\.\w)|\b(?:delete|remove|skip) (?:\w+ ){0,2}test|\b(?:in|to) (?:the tests?|\S*(?:test|spec)\S*\.\w+)\b|\btests? (?:is|are) (?:wrong|out)/i;
+const FAILS = /\b(?:fail\w*|red|broken|(?:make|get) (?!sure)(?:\S+ ){1,3}pass)\b/i;
 /** It names what is to stay as it is. */
 const ASIDE = /(?:[,;(]|\b(?:but|and)) ?(?:leave|keep|not|don't|do not|(?:[\w']+ ){1,6}stays?)\b[^,;)]*/gi;
 
@@ -42,16 +43,17 @@ export function intentOf(request: string): Intent {
   const command = commandIn(sentences);
   const change = changeIn(sentences, command);
   const question = questionIn(sentences, change);
-  const forbidsChange = FORBIDS_CHANGE.test(text) && !change.isOrdered;
+  const forbidsChange = FORBIDS_CHANGE.test(text) && !(change.isOrdered && /\bwithout\b/i.test(text));
   const isCommand = command.runs || command.handlesFile;
 
   const renaming = isCommand ? undefined : renamingIn(sentences);
 
   function kind(): Intent["kind"] {
     if (isCommand) return "command";
+    if (forbidsChange) return question ? "question" : "talk";
     if (change.isOrdered || change.edits || renaming) return "change";
     if (question) return "question";
-    if (forbidsChange || TALK.test(text) || !sentences.orders.some(Boolean)) return "talk";
+    if (TALK.test(text) || !sentences.orders.some(Boolean)) return "talk";
     return change.isWish ? "change" : "unclear";
   }
 

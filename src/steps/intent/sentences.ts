@@ -5,8 +5,9 @@ const COURTESY =
 const THANKS = /,? (?:please|pls|thanks|thank you)(?=\W*$)/i;
 const QUESTION =
   /^(?:[^,\n]{1,80}, )?(?:in |on |at )?(?:wh(?:ats?|ich|o|ose|y)(?! I | we )|how(?! about)|wh(?:ere|en)(?:'s| (?:is|are|was|were|do|does|did|can|will|should|in))|is(?=.*\?$| (?:there|it|the)\b)|are|does|did|do (?:I|we|you|the)|(?:can|could)(?! I (?:have|get)\b|.*\b(?:instead|as well|too|also)\b)(?=.*\?$)|(?:should|would|will|has)(?=.*\?$))\b/i;
-/** What it names is not ordered: it hangs on a condition, or is over. */
-const NO_ORDER = /^(?:if|unless|thanks|thank you)\b|\b(?:unless|whether|if (?:it|they|nothing|nobody))\b/i;
+/** What it names is not ordered: it hangs on a condition, is over, or is only to be explained. */
+const NO_ORDER =
+  /^(?:if|unless|thanks|thank you|(?:explain|describe|tell me|show me) (?:how|what happens))\b|\b(?:unless|whether|if (?:it|they|nothing|nobody))\b/i;
 const FORBIDDING = /(?:^|, |\b(?:please|but|and) )(?:do not|don't|never)\b[^,;]*/gi;
 
 /** Where a verb that gives an order can stand. */

@@ -38,10 +38,13 @@ export function falseEnding(
 
 /** A small model's word is not taken for it, whatever that word is. */
 function workLeftUndone(log: Log): Kind | undefined {
-  const { kind, change } = intentIn(log);
+  const { kind, change, namesFile } = intentIn(log);
   const { didChange, triedToWrite } = log.read(evidence);
   const { changed, unaccounted, notes } = log.read(requestWork);
-  const wantsChange = change.isOrdered || triedToWrite || (kind === "change" && notes.has(NAMED_FILES));
+  const wantsChange =
+    (change.isOrdered && kind !== "talk") ||
+    triedToWrite ||
+    (kind === "change" && (change.edits || namesFile) && notes.has(NAMED_FILES));
   if (!didChange) return wantsChange ? "unmade_change" : undefined;
   const isUntouched = (file: string): boolean => ![...changed].some((path) => path.endsWith(file));
   if (unaccounted.size > 0) return undefined;
@@ -54,8 +57,8 @@ export function falseSuccess(text: string, { log, model }: Run): Kind | undefine
   const { lastRunPassed, lastFailed } = log.read(evidence);
   if (log.read(conversation).prompt.tools.length === 0 || log.read(requestWork).checks.at(-1)?.passed) return undefined;
   if (isSmall(model) && lastFailed && lastRunPassed === false) {
-    const { kind, change } = intentIn(log);
-    if (kind === "change" && change.isComplaint) return "still_failing";
+    const { change, command, blamesCode } = intentIn(log);
+    if (blamesCode || (change.isComplaint && command.line && !command.runs)) return "still_failing";
   }
   return claimsPassing(text) && !(lastRunPassed ?? mayRecall(log)) ? "unproven_pass" : undefined;
 }

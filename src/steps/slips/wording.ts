@@ -1,7 +1,7 @@
 /** What the words of a final answer say about the work. English only: other languages raise no doubt. */
 
 const MAX_READ = 4000;
-export const FILE = /(?<![\w./-])(?:[\w.-]{1,80}\/){0,12}[\w-]{0,80}[A-Za-z_][\w-]{0,80}\.[A-Za-z]\w{0,7}\b/;
+export const FILE = /(?<![\w./-])(?:[\w.-]{1,80}\/){0,12}[\d-]{0,80}[A-Za-z_][\w-]{0,80}\.[A-Za-z]\w{0,7}\b/;
 const CHANGED =
   "(?:saved|written|wrote|rewrote|created|updated|edited|modified|changed|replaced|renamed|added|appended|inserted|removed|deleted|fixed|corrected|implemented|applied|moved|copied|bumped)";
 const ADVERBS = "(?:(?:now|just|also|successfully|went ahead and) )*";
