@@ -65,6 +65,14 @@ describe("in a long file, only a passage is sent", () => {
       "x + 1",
       "x * 2",
     ],
+    [
+      "a.py",
+      `${FILLER}def fee(x):\n    return x + 1\n`,
+      "Fix line 122 of a.py.",
+      "def fee(x):\n    return x + 1",
+      "x + 1",
+      "x * 2",
+    ],
     ["a.yaml", `services:\n${services}`, "Set the port of app7 to 81 in a.yaml.", "app7:\n  port: 80", "80", "81"],
     [
       "a.md",
@@ -125,6 +133,7 @@ test.each([
     "top: #2e7d32;",
   ],
   ["a broken module", "a.mjs", "export const a = 1;\n", "Fix a.mjs.", "export const a = 2 3;", "export const a = 2;"],
+  ["more spaces only", "a.sh", 'A = 1\necho "($A)"\n', "Fix a.sh.", 'A = 1\necho "( $A )"', 'A=1\necho "($A)"'],
   ["only a comment", "a.py", "x = 1\n", "Fix a.py.", "x = 1  # fixed", "x = 2"],
   ["broken JSON", "a.json", '{"a": 1}\n', "Set a to 2 in a.json.", '{"a": 2', '{"a": 2}'],
   ["broken YAML", "a.yaml", "a: 1\n", "Set a to 2 in a.yaml.", "a: 2: 3", "a: 2"],
@@ -190,11 +199,15 @@ test.each([
   expect((await change({ [path]: text }, request, [block(draft)])).after[path]).toBe(wanted);
 });
 
-test.each([
-  ["a.md", "# Title\n\nalpha beta\n\nThe last words are here\n", "Change alpha to gamma in a.md.", "gamma beta"],
-  ["a.py", "def greet():\n    go()\n", "Add a docstring to greet in a.py.", '"""Says hello."""'],
-])("an excerpt whose place in %s is not known is not put just anywhere", async (path, text, request, draft) => {
-  expect((await change({ [path]: text }, request, [block(draft)])).after[path]).toBe(text);
+test("a changed line that is sent alone takes the old one's place", async () => {
+  const text = "# Title\n\nalpha beta\n\nThe last words are here\n";
+  const { after } = await change({ "a.md": text }, "Change alpha to gamma in a.md.", [block("gamma beta")]);
+  expect(after["a.md"]).toBe(text.replace("alpha", "gamma"));
+});
+
+test("a part of a function that is sent alone is not put at the end of the file", async () => {
+  const files = { "a.py": "def greet():\n    go()\n" };
+  expect((await change(files, "Add a docstring to greet in a.py.", [block('"""Says hello."""')])).after).toEqual(files);
 });
 
 test("lines that only change places are not doubled", async () => {

@@ -43,9 +43,11 @@ function onlyComments({ path, before, after, intent }: Rewrite): boolean {
 
 function onlyStyle({ path, before, after, intent: { change, details } }: Rewrite): boolean {
   if (details.isAboutLayout || change.mayCut) return false;
-  // A space can be the fault, as in a shell's `NAME = 1`, or the change, as in a message.
-  if (squeezed(before) === squeezed(after))
-    return !change.isComplaint && before.replace(/^\s+/gm, "") === after.replace(/^\s+/gm, "");
+  if (squeezed(before) === squeezed(after)) {
+    const [old, fresh] = [before, after].map((text) => text.replace(/^\s+/gm, "")) as [string, string];
+    // A space can be the fault, as in a shell's `NAME = 1`. More of them inside a line are the model's habit.
+    return change.isComplaint ? fresh.length > old.length : old === fresh;
+  }
   return isCode(path) && squeezed(before.replace(NEEDLESS, "")) === squeezed(after.replace(NEEDLESS, ""));
 }
 

@@ -41,7 +41,9 @@ export interface Passages {
 
 export function passagesFor(source: Source, intent: Intent, keywords: string[]): Passages | undefined {
   const whole = { start: 0, end: source.lines.length };
-  const likely = sightings(source, keywords).map(({ line }) => line);
+  const { line: named = 0 } = intent.details;
+  const sighted = sightings(source, keywords).map(({ line }) => line);
+  const likely = isBlank(source.lines[named - 1]) ? sighted : [named - 1, ...sighted];
   const anchors = intent.change.onlyAdds ? placesToAdd(source, intent, likely) : likely;
   const around = sizeOf(source, whole) <= COMFORTABLE ? [] : anchors.map((line) => passageAround(source, line));
   const [first, second] = [...around, whole].filter(

@@ -11,6 +11,8 @@ export interface Details {
   numbers: string[];
   /** Where in the file an addition goes. */
   place: "top" | "end" | "beside something" | undefined;
+  /** The line that it names. The first is 1. */
+  line: number | undefined;
   /** It may ask for more than one thing. */
   isCompound: boolean;
   /** What an addition is to become a part of, as in "add a docstring to load". */
@@ -48,6 +50,7 @@ export function detailsIn(text: string): Details {
     values: tokens.filter(isValue).map(shortest),
     numbers: tokens.filter((token) => !isValue(token)).map(shortest),
     place: placeIn(text),
+    line: Number(/(?:\bline |\.\w+:)(\d+)\b/i.exec(text)?.[1]) || undefined,
     isCompound: /[.;] \S|\b(?:then|also)\b| and (?!`?\S+\.\w)/i.test(text.replace(QUOTED, "")),
     host: /\bto (?!the |my |an? |it\b)(\w+)(?![\w/]|\.\w)/.exec(text)?.[1],
     isForEachPlace: /\b(?:all|every\w*|each|both)\b/i.test(text),
