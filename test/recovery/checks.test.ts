@@ -73,6 +73,18 @@ test("of a fix for a failure, only the first changed block is kept", async () =>
   expect(workspace.text("size.py")).toBe("SIZE = 3\n\nNAME = 7\n");
 });
 
+test("a fix for a failure may make a function much shorter", async () => {
+  const long = "def size(parts):\n    total = 0\n    for part in parts:\n        total = part\n    return total\n";
+  const short = "def size(parts):\n    return 3";
+  const { workspace } = await fix("test_size.py fails.", [short], { files: { ...PROJECT, "size.py": long } });
+  expect(workspace.text("size.py")).toBe(`${short}\n`);
+});
+
+test("a file is renamed before what uses it is updated", async () => {
+  const { steps } = await fix("Rename size.py to area.py and update the import in test_size.py.", []);
+  expect(steps[0]).toBe("bash mv size.py area.py");
+});
+
 test("every file that is listed has to change", async () => {
   const files = { "a.ini": "year = 1\n", "b.ini": "year = 1\n" };
   const request = "Set the year to 2 in a.ini and b.ini.";

@@ -231,6 +231,13 @@ test("a missing comma in JSON needs no draft", async () => {
   expect([asked.length, after["a.json"]]).toEqual([0, '{\n  "a": 1,\n  "b": 2\n}\n']);
 });
 
+test("the last try is on the line that holds the request's number", async () => {
+  const text = "def fare(age):\n    if age > 65:\n        return SENIOR\n    return ADULT\n";
+  const drafts = [block(text), block(text), block("if age >= 65:\n    return SENIOR")];
+  const { after } = await change({ "a.py": text }, "In a.py, 65 should get the senior fare too.", drafts);
+  expect(after["a.py"]).toBe(text.replace(">", ">="));
+});
+
 test("when no draft will do, the file is left alone and the run is incomplete", async () => {
   const { outcome, asked, after } = await change({ "a.py": "a = 1\n" }, "Fix a.py.", Array(4).fill(block("a = 1")));
   expect([asked.length, after["a.py"]]).toEqual([4, "a = 1\n"]);

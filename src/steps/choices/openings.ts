@@ -52,13 +52,17 @@ function onlyReading(): Openings {
   return { toEdit: [], toWrite: [] };
 }
 
-function onCommand(log: Log, { intent: { command }, absent }: Situation): Openings | undefined {
+function onCommand(log: Log, { intent: { command }, absent, known }: Situation): Openings | undefined {
   const { results, didChange } = log.read(evidence);
   // In "remove console.log", what looks like a file is not one.
   const handlesFile = command.handlesFile && !absent.includes(command.operand ?? "");
   // After a failed move it would type out a copy of the file, and call that done.
   const isOwed = command.runs ? results === 0 : handlesFile && !didChange;
-  return isOwed ? { toEdit: [], toWrite: [], only: ["commands"] } : undefined;
+  const { operand = "", newName = "" } = command;
+  // Told to update the imports too, it would do only that.
+  const isPlain = results === 0 && known.includes(operand) && absent.includes(newName) && /^\w[\w.-]*$/.test(operand);
+  const toRun = isPlain ? [`mv ${operand} ${newName}`] : undefined;
+  return isOwed ? { toEdit: [], toWrite: [], toRun, only: ["commands"] } : undefined;
 }
 
 /** A failing test is run, to have its words, and again after each change, to see whether that was the fix. */

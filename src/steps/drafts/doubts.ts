@@ -2,6 +2,7 @@ import { EXAMPLE_NAME } from "../../prompt/example.js";
 import type { Intent } from "../intent/intent.js";
 import { filesIn } from "../intent/sentences.js";
 import { isInOrder, squeezed, wordsOf } from "./likeness.js";
+import { BEFORE_PARAGRAPH } from "./mend.js";
 import { breaksSyntax, isCode, isMalformedData } from "./syntax.js";
 
 export interface Rewrite {
@@ -9,6 +10,8 @@ export interface Rewrite {
   before: string;
   after: string;
   intent: Intent;
+  /** What a failed check printed. It will be run again on this change. */
+  failure?: string | undefined;
 }
 
 const COMMENT = /(?:^|\s)(?:#|\/\/) .*/gm;
@@ -51,12 +54,14 @@ function onlyStyle({ path, before, after, intent: { change, details } }: Rewrite
   return isCode(path) && squeezed(before.replace(NEEDLESS, "")) === squeezed(after.replace(NEEDLESS, ""));
 }
 
-export function losesText({ before, after, intent: { change, details } }: Rewrite): boolean {
+export function losesText({ path, before, after, failure, intent: { change, details } }: Rewrite): boolean {
   if (change.mayCut) return false;
   const [old, fresh] = [wordsOf(before), wordsOf(after)];
   if (change.onlyAdds) return !isInOrder(old, fresh);
   const present = new Set(fresh);
   if (!details.isAboutNames && before.match(DEFINED_NAME)?.some((name) => !present.has(name))) return true;
+  if (failure && isCode(path) && before.split(BEFORE_PARAGRAPH).length === after.split(BEFORE_PARAGRAPH).length)
+    return false;
   const gone = before.split("\n").flatMap((line) => wordsOf(line).filter((word) => !present.has(word)).length || []);
   const replaced = gone.length > MOST_LINES_REPLACED ? gone.reduce((sum, words) => sum + words) : 0;
   const isHalved = gone.length > 1 && fresh.length * 2 < old.length;

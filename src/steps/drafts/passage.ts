@@ -55,12 +55,20 @@ export function passagesFor(source: Source, intent: Intent, keywords: string[]):
   const isAnywhere = best === undefined || intent.details.isForEachPlace || anchors[0] !== best;
   const block = isAnywhere ? undefined : enclosingBlock(source, best);
   const focused = block && holdsAll(source, block, keywords) ? block : first;
-  const line = isAnywhere || intent.change.onlyAdds ? undefined : blockAt(source, best);
+  const line =
+    isAnywhere || intent.change.onlyAdds ? undefined : blockAt(source, lineWithNumber(source, focused, intent) ?? best);
   const isNarrower = line && sizeOf(source, line) < sizeOf(source, focused);
   // Code may need an import or an export as well. Of two like sections, a small model changes the first.
   if (!isCode(source.path)) return { likeliest: focused, focused, other: isNarrower ? line : (second ?? first) };
   const other = second ?? (isNarrower ? line : first);
   return { likeliest: first, focused: intent.change.onlyAdds ? first : focused, other };
+}
+
+/** In "people of exactly 65", the number points to one line, where the words point to its function. */
+function lineWithNumber({ lines }: Source, { start, end }: Span, { details }: Intent): number | undefined {
+  const holds = (line: string): boolean => details.numbers.some((number) => stemsOf(line).has(number));
+  const found = lines.slice(start, end).findIndex(holds);
+  return found < 0 || details.line ? undefined : start + found;
 }
 
 function holdsAll({ lines }: Source, { start, end }: Span, keywords: string[]): boolean {

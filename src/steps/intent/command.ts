@@ -10,6 +10,8 @@ export interface Command {
   isMentioned: boolean;
   /** That file, if it is named straight after the verb. */
   operand: string | undefined;
+  /** Its new name, if that is all that happens to it. */
+  newName: string | undefined;
   /** A command line that it spells out, such as `npm test` or `python3 a.py`. */
   line: string | undefined;
 }
@@ -56,6 +58,7 @@ export function commandIn({ text, all, orders, says }: Sentences): Command {
     handlesFile: Boolean(operation),
     isMentioned: /\b(?:move|copy|run) (?:it|them|the tests|\S+\.\w)/i.test(text),
     operand: operation?.groups?.operand?.replaceAll("`", ""),
+    newName: /^rename \S+ to `?(\w[\w.-]*\.\w+)`?\.?$/i.exec(operation?.input ?? "")?.[1],
     line,
   };
 }
