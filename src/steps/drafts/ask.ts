@@ -6,7 +6,7 @@ import { fenced } from "../grounding/named-files.js";
 import { isAlike } from "./likeness.js";
 
 /** How a draft is asked for. After the conversation it costs least, since the server's cache holds. */
-export type Manner = "after the conversation" | "alone" | "as a bug report" | "sampled";
+export type Manner = "after the conversation" | "alone" | "diagnosed" | "as a bug report" | "sampled";
 
 export interface Asking {
   model: Model;
@@ -24,6 +24,13 @@ const SAMPLE_START = "def size():";
 const SAMPLE: Message[] = [
   { role: "user", text: `${fenced(`${SAMPLE_START}\n    return 2`)}\n\nsize should be 3.\n${ORDER}` },
   { role: "assistant", text: fenced(`${SAMPLE_START}\n    return 3`), calls: [] },
+];
+
+const report = (passage: string, wish: string): string => `Bug report: ${wish}\n\nBuggy code:\n${fenced(passage)}`;
+/** Having named the fault, it changes a line that it would have copied. */
+const DIAGNOSIS: Message[] = [
+  { role: "user", text: report("return w + h", "area(2, 3) gives 5.") },
+  { role: "assistant", text: `The bug is \`w + h\`, which should be \`w * h\`.\n${fenced("return w * h")}`, calls: [] },
 ];
 
 /** The model's new version of a passage. It writes code far better in a code block than inside a JSON string. */
@@ -59,9 +66,15 @@ function isBareCopy(reply: string, passage: string): boolean {
 
 function alone(manner: Manner, passage: string, wish: string): ModelRequest {
   const system = "You are a careful programmer.";
+  if (manner === "diagnosed") {
+    return {
+      system: "You fix bugs.",
+      messages: [...DIAGNOSIS, { role: "user", text: report(passage, wish) }],
+      tools: [],
+    };
+  }
   if (manner === "as a bug report") {
-    // It then says what is wrong before it writes, and finds faults that it would have copied.
-    const text = `Bug report: ${wish}\n\nBuggy code:\n${fenced(passage)}\n\nWrite the fixed code.`;
+    const text = `${report(passage, wish)}\n\nWrite the fixed code.`;
     return { system, messages: [{ role: "user", text }], tools: [] };
   }
   return {

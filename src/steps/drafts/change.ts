@@ -59,11 +59,16 @@ export async function draftChange(job: Job, asking: Asking): Promise<Drafted> {
 }
 
 /** Each try differs in its wording or its passage, since the same question would get the same reply. */
-function triesOn({ likeliest, focused, other }: Passages, { path, intent, failure }: Job): [Manner, Span][] {
+function triesOn({ likeliest, focused, line, runnerUp }: Passages, { path, intent, failure }: Job): [Manner, Span][] {
   const isBug = isCode(path) && (intent.change.isComplaint || failure !== undefined);
-  const last: [Manner, Span] = [other === focused ? "sampled" : "alone", other];
-  const report: [Manner, Span][] = isBug ? [["as a bug report", focused]] : [];
-  return [["after the conversation", likeliest], ["alone", focused], ...report, last];
+  const tries: [Manner, Span | undefined][] = [
+    ["after the conversation", likeliest],
+    ["alone", focused],
+    [isCode(path) ? "diagnosed" : "alone", line],
+    ["as a bug report", isBug ? focused : undefined],
+    runnerUp ? ["alone", runnerUp] : ["sampled", line ? undefined : focused],
+  ];
+  return tries.filter((attempt): attempt is [Manner, Span] => attempt[1] !== undefined);
 }
 
 /** Beside a fix it often breaks another function. What failed will be run again, and will show if more is needed. */

@@ -35,8 +35,9 @@ export interface Passages {
   likeliest: Span;
   /** The one block that holds all that the request speaks of, or else the likeliest again. */
   focused: Span;
-  /** A smaller or another part, for when those have failed. */
-  other: Span;
+  /** The one line that it points to most, with what belongs under it, if that is less than `focused`. */
+  line: Span | undefined;
+  runnerUp: Span | undefined;
 }
 
 export function passagesFor(source: Source, intent: Intent, keywords: string[]): Passages | undefined {
@@ -57,11 +58,10 @@ export function passagesFor(source: Source, intent: Intent, keywords: string[]):
   const focused = block && holdsAll(source, block, keywords) ? block : first;
   const line =
     isAnywhere || intent.change.onlyAdds ? undefined : blockAt(source, lineWithNumber(source, focused, intent) ?? best);
-  const isNarrower = line && sizeOf(source, line) < sizeOf(source, focused);
+  const rest = { line: line && sizeOf(source, line) < sizeOf(source, focused) ? line : undefined, runnerUp: second };
   // Code may need an import or an export as well. Of two like sections, a small model changes the first.
-  if (!isCode(source.path)) return { likeliest: focused, focused, other: isNarrower ? line : (second ?? first) };
-  const other = second ?? (isNarrower ? line : first);
-  return { likeliest: first, focused: intent.change.onlyAdds ? first : focused, other };
+  if (!isCode(source.path)) return { likeliest: focused, focused, ...rest };
+  return { likeliest: first, focused: intent.change.onlyAdds ? first : focused, ...rest };
 }
 
 /** In "people of exactly 65", the number points to one line, where the words point to its function. */
