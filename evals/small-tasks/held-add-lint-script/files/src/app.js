@@ -1,0 +1,2 @@
+const cards = [["hola", "hello"]];
+console.log(`${cards.length} card(s) loaded`);

@@ -1,0 +1,10 @@
+services:
+  gallery:
+    image: gallery:1.8
+    replicas: 2
+  thumbnailer:
+    image: thumbs:0.9
+    replicas: 2
+  mailer:
+    image: mailer:3.1
+    replicas: 1

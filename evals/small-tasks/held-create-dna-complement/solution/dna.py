@@ -1,0 +1,2 @@
+def complement(seq):
+    return seq.translate(str.maketrans("ATCG", "TAGC"))

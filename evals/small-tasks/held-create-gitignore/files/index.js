@@ -1,0 +1,2 @@
+const tides = ["high", "low"];
+module.exports = { tides };

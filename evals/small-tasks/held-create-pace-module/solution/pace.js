@@ -1,0 +1,5 @@
+function pace(minutes, km) {
+  return minutes / km;
+}
+
+module.exports = { pace };

@@ -1,0 +1,3 @@
+const { shuffleDeck, newDeck } = require("./lib");
+
+console.log(shuffleDeck(newDeck())[0]);

@@ -1,0 +1,4 @@
+function newDeck() {
+  return Array.from({ length: 52 }, (_, i) => i);
+}
+module.exports = { newDeck };

@@ -1,0 +1,4 @@
+function shuffleDeck(deck) {
+  return [...deck].sort(() => Math.random() - 0.5);
+}
+module.exports = { shuffleDeck };

@@ -1,0 +1,4 @@
+module.exports = {
+  ...require("./cards"),
+  ...require("./chance"),
+};

@@ -1,0 +1,15 @@
+function total(items) {
+  console.log("DEBUG items", items);
+  let sum = 0;
+  for (const item of items) {
+    sum += item.price * item.qty;
+    console.log("DEBUG running sum", sum);
+  }
+  return sum;
+}
+
+const basket = [
+  { price: 4, qty: 3 },
+  { price: 9, qty: 1 },
+];
+console.log("Total:", total(basket));

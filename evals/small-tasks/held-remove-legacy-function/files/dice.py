@@ -1,0 +1,14 @@
+import random
+
+
+def roll(sides=6):
+    return random.randint(1, sides)
+
+
+def roll_old():
+    value = int(random.random() * 6)
+    return value + 1
+
+
+def roll_many(count, sides=6):
+    return [roll(sides) for _ in range(count)]
