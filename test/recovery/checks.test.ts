@@ -85,6 +85,25 @@ test("a file is renamed before what uses it is updated", async () => {
   expect(steps[0]).toBe("bash mv size.py area.py");
 });
 
+test("the tests are run in their usual way", async () => {
+  expect((await fix("Run the tests and tell me which fails.", [])).steps).toEqual([RUN, "answer"]);
+});
+
+test("a syntax error is looked for in the data that a script reads", async () => {
+  const files = { "a.js": 'require("./b.json");\n', "b.json": '{\n  "a": 1\n  "b": 2\n}\n' };
+  const { workspace } = await fix("a.js dies with a JSON SyntaxError, fix it.", [], { files });
+  expect(JSON.parse(workspace.text("b.json"))).toEqual({ a: 1, b: 2 });
+});
+
+test("nothing follows a deletion that has worked", async () => {
+  const workspace = memoryWorkspace({ "a.bak": "" }, { commands: () => "" });
+  const script = [json("bash", { command: "rm a.bak" }), json("answer", { text: "Done." })];
+  const traits = { parameters: 1.7, schemas: true };
+  const { session, model } = await scripted(script, { workspace, tools: codingTools() }, { traits });
+  await session.send("Get rid of the .bak file.");
+  expect(model.requests[1].format.anyOf.map(({ properties }) => properties.name.const)).toEqual(["answer"]);
+});
+
 test("every file that is listed has to change", async () => {
   const files = { "a.ini": "year = 1\n", "b.ini": "year = 1\n" };
   const request = "Set the year to 2 in a.ini and b.ini.";

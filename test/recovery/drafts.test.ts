@@ -269,6 +269,11 @@ test("a question about a long file comes with the row that it singles out", asyn
   expect(requests[0].messages.at(-1).text).toContain("From a.csv:\nid,name\n117,owner17\n\nWhat name");
 });
 
+test("a line that a question singles out comes with its heading", async () => {
+  const { requests } = await change({ "a.md": "## 2\n\n- maps\n\n## 1\n\n- login\n" }, "When did maps come, in a.md?");
+  expect(requests[0].messages.at(-1).text).toContain("From a.md:\n## 2\n- maps\n");
+});
+
 test("drafts count against the budget", async () => {
   const { outcome, requests } = await change({ "a.py": "a = 1\n" }, "Fix a.py.", [], { budget: { maxTurns: 2 } });
   expect([outcome.limit, requests.length]).toEqual(["maxTurns", 2]);

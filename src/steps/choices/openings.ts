@@ -25,7 +25,7 @@ function toRead(log: Log, { intent, all, shown }: Situation): string[] | undefin
 }
 
 function atTheEnd(log: Log, situation: Situation): Openings | undefined {
-  const { results } = log.read(evidence);
+  const { results, didChange } = log.read(evidence);
   const { isAllShown, draftFailed, failure, edits } = log.read(recent);
   const { intent, renaming, owed } = situation;
   const isListDone =
@@ -33,10 +33,12 @@ function atTheEnd(log: Log, situation: Situation): Openings | undefined {
     edits > 0 &&
     owed.length === 0 &&
     !failure;
+  const isHandled =
+    intent.command.handlesFile && didChange && !intent.details.isCompound && !intent.command.isForSeveral;
   // With the answer before its eyes it would search for it, miss, and say that there is none.
   const isAnswered = results === 0 && isAllShown && isLookUp(situation);
   // Anything more would undo finished work, or be a wilder try than the drafts that failed.
-  return isAnswered || isListDone || draftFailed ? ONLY_THE_ANSWER : undefined;
+  return isAnswered || isHandled || isListDone || draftFailed ? ONLY_THE_ANSWER : undefined;
 }
 
 /** What came with the request is likely to hold its answer, with nothing to run or count. */
@@ -52,7 +54,7 @@ function onlyReading(): Openings {
   return { toEdit: [], toWrite: [] };
 }
 
-function onCommand(log: Log, { intent: { command }, absent, known }: Situation): Openings | undefined {
+function onCommand(log: Log, { intent: { command }, absent, known, check }: Situation): Openings | undefined {
   const { results, didChange } = log.read(evidence);
   // In "remove console.log", what looks like a file is not one.
   const handlesFile = command.handlesFile && !absent.includes(command.operand ?? "");
@@ -61,7 +63,7 @@ function onCommand(log: Log, { intent: { command }, absent, known }: Situation):
   const { operand = "", newName = "" } = command;
   // Told to update the imports too, it would do only that.
   const isPlain = results === 0 && known.includes(operand) && absent.includes(newName) && /^\w[\w.-]*$/.test(operand);
-  const toRun = isPlain ? [`mv ${operand} ${newName}`] : undefined;
+  const toRun = isPlain ? [`mv ${operand} ${newName}`] : check && absent.length === 0 ? [check] : undefined;
   return isOwed ? { toEdit: [], toWrite: [], toRun, only: ["commands"] } : undefined;
 }
 
@@ -69,7 +71,7 @@ function onCommand(log: Log, { intent: { command }, absent, known }: Situation):
 function onCheck(log: Log, situation: Situation): Openings | undefined {
   const { check, intent, subjects } = situation;
   const { runs, edits, failure, wasRefused, cannotRun } = log.read(recent);
-  if (!check || wasRefused || cannotRun) return undefined;
+  if (!check || intent.kind !== "change" || wasRefused || cannotRun) return undefined;
   const running: Openings = { toRun: [check], only: ["commands"] };
   const changing: Openings | undefined =
     subjects.length > 0 ? { ...changesTo(subjects, log, situation), toWrite: [], only: ["changes"] } : undefined;
@@ -104,7 +106,7 @@ function onNewFile(log: Log, situation: Situation): Openings | undefined {
 export function wantsNewFile(situation: Situation): boolean {
   const { target, intent, shown } = situation;
   const { mayCreate, newFile } = intent.change;
-  if (!target || intent.question) return false;
+  if (!target || intent.question || intent.command.handlesFile) return false;
   return (
     (newFile !== undefined && target.endsWith(newFile)) ||
     (mayCreate && !addsTo(situation)) ||

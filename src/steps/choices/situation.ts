@@ -1,9 +1,11 @@
+import { basename } from "node:path";
 import type { Log } from "../../core/log.js";
 import { escapeRegExp, wholeWord } from "../../core/text.js";
 import { requestWork, sessionWork } from "../../core/work.js";
 import { mentionedPaths } from "../../tools/files/named-paths.js";
 import { shownPath } from "../../tools/files/paths.js";
 import { reaches, renamed } from "../drafts/renaming.js";
+import { isMalformedData } from "../drafts/syntax.js";
 import { allFiles, filesAmong, MOST_PATHS, type Project, search, textOf } from "../grounding/search.js";
 import { commandToTest, importedBy, isTest } from "../grounding/tests.js";
 import { RUNNER } from "../intent/command.js";
@@ -32,7 +34,7 @@ export interface Situation extends NewPaths {
   texts: ReadonlyMap<string, string>;
   /** The renaming that is asked for, unless an edit has failed. */
   renaming: Renaming | undefined;
-  /** The command that shows the fault that the request complains of. */
+  /** The command that shows the fault that the request complains of, or runs the tests that it asks for. */
   check: string | undefined;
   /** The gist of what the latest check or command printed, if it failed. */
   failure: string | undefined;
@@ -54,19 +56,22 @@ export async function situationOf(log: Log, project: Project): Promise<Situation
   const isUnplaced = namedFiles.length === 0 && !(PLAIN_WORD.test(renaming?.from ?? "") && shown.length > 0);
   const isWide = renaming && (isUnplaced || renaming.isProjectWide);
   const holders = isWide ? await filesHolding(renaming, project) : [];
-  const check = await checkFor(intent, shown, project);
+  const listed = await allFiles(project);
+  const check = await checkFor(intent, shown, listed ?? [], project);
   const blamed = check && failure ? await filesBehind(pathsIn(failure).map(asShown), project) : [];
   // A change that did not help may have been made in the wrong file.
   if (check && failure && now.edits > 0) blamed.push(...(await importedBy(shown, project)));
-  const texts = await textsOf([...seen, ...shown, ...holders, ...blamed], project);
+  const malformed =
+    intent.change.isComplaint && intent.details.isAboutSyntax ? await malformedData(shown, listed ?? [], project) : [];
+  const texts = await textsOf([...seen, ...shown, ...holders, ...blamed, ...malformed], project);
 
   // Told that a test fails, it would change the test.
   const isSpared = (path: string): boolean => intent.blamesCode && isTest(path);
   const known = [...new Set([...namedFiles, ...seen, ...texts.keys()])].filter((path) => !isSpared(path));
   const likely = [...new Set([...shown, ...holders, ...blamed])].filter((path) => !isSpared(path));
   const notRun = likely.filter((path) => !isOnlyRun(path, intent.text));
-  const subjects = notRun.length > 0 || intent.kind === "command" ? notRun : likely;
-  const listed = await allFiles(project);
+  const candidates = notRun.length > 0 || intent.kind === "command" ? notRun : likely;
+  const subjects = malformed.length > 0 ? malformed : candidates;
   const files = [...new Set([...known, ...(listed ?? [])])];
   const isOwed = (path: string, text = texts.get(path)): boolean =>
     renaming ? text !== undefined && renamed(path, text, renaming) !== text : isTarget(path, intent);
@@ -115,7 +120,19 @@ async function filesBehind(paths: string[], project: Project): Promise<string[]>
   return [...own, ...(await importedBy(own.filter(isTest), project))];
 }
 
-async function checkFor(intent: Intent, shown: string[], project: Project): Promise<string | undefined> {
+/** The data files that these files name, and that do not parse. */
+async function malformedData(shown: string[], all: string[], project: Project): Promise<string[]> {
+  const code = [...(await textsOf(shown, project)).values()].join("\n");
+  const named = await textsOf(all.filter((path) => code.includes(basename(path))).slice(0, MOST_RECENT), project);
+  const verdicts = await Promise.all([...named].map(([path, text]) => isMalformedData(path, text)));
+  return [...named.keys()].filter((_, index) => verdicts[index]);
+}
+
+async function checkFor(intent: Intent, shown: string[], all: string[], project: Project): Promise<string | undefined> {
+  if (intent.command.runsTests) {
+    const [test, another] = (shown.some(isTest) ? shown : all).filter(isTest);
+    return commandToTest(another ? undefined : test, project);
+  }
   if (intent.kind !== "change" || !intent.change.isComplaint || intent.command.forbidsRunning) return undefined;
   return intent.command.line ?? (intent.blamesCode ? commandToTest(shown.find(isTest), project) : undefined);
 }

@@ -60,6 +60,7 @@ export async function askForDraft(
 /** A reply with no code block is still a draft if it starts and ends as lines of the passage do. */
 function isBareCopy(reply: string, passage: string): boolean {
   const lines = reply.trim().split("\n");
+  if (reply.includes("`") && !passage.includes("`")) return false;
   const hasTwin = (line = ""): boolean => passage.split("\n").some((old) => old.trim() && isAlike(old, line));
   return (hasTwin(lines[0]) && hasTwin(lines.at(-1))) || (/^\{.*\}$/s.test(reply.trim()) && passage.startsWith("{"));
 }

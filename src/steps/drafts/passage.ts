@@ -59,6 +59,9 @@ export function passagesFor(source: Source, intent: Intent, keywords: string[]):
   const line =
     isAnywhere || intent.change.onlyAdds ? undefined : blockAt(source, lineWithNumber(source, focused, intent) ?? best);
   const rest = { line: line && sizeOf(source, line) < sizeOf(source, focused) ? line : undefined, runnerUp: second };
+  // A fault in a text is seldom among the words that describe it.
+  if (!isCode(source.path) && intent.change.isComplaint && sizeOf(source, whole) <= LONGEST_PASSAGE)
+    return { likeliest: whole, focused: whole, ...rest };
   // Code may need an import or an export as well. Of two like sections, a small model changes the first.
   if (!isCode(source.path)) return { likeliest: focused, focused, ...rest };
   return { likeliest: first, focused: intent.change.onlyAdds ? first : focused, ...rest };

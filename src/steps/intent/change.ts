@@ -86,7 +86,7 @@ function removalIn({ orders, says }: Sentences): string | undefined {
   if (!order || says(ALTERING) || says(ADDING)) return undefined;
   const [lead = "", , rest = ""] = order.split(REMOVING);
   const [object = ""] = rest.split(/ (?:from|in|of|out|off|under|inside|since|because)\b|[,;] /);
-  const pointsBack = /^ (?:it|them|that(?: \w+)?|its (?:row|line|entry))\W*$/.test(object);
+  const pointsBack = /^ (?:it|him|her|them|that(?: \w+)?|its (?:row|line|entry))\W*$/.test(object);
   return pointsBack ? lead.replace(/\bnot\b/, "") : object;
 }
 

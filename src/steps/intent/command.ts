@@ -3,9 +3,13 @@ import { A_FILE, CLAUSE, ordering, type Sentences } from "./sentences.js";
 /** What a request wants of the shell. */
 export interface Command {
   runs: boolean;
+  /** It wants the tests run, and says no more of how. */
+  runsTests: boolean;
   forbidsRunning: boolean;
   /** It moves, copies or deletes a file as a whole. */
   handlesFile: boolean;
+  /** It speaks of several files, or of a folder, which may take more than one command. */
+  isForSeveral: boolean;
   /** A later step may take one. */
   isMentioned: boolean;
   /** That file, if it is named straight after the verb. */
@@ -17,7 +21,9 @@ export interface Command {
 }
 
 const RUNNING =
-  /^(?:run|execute|launch)\b(?!-)|^try \S+\.\w+ with\b|\bthe tests pass\?|^what exit code|\bwhat (?:it|does \S+) prints?\b/i;
+  /^(?:run|execute|launch)\b(?!-)|^try \S+\.\w+ with\b|\bthe tests pass\?|^what exit code|\bdo I get (?:if|when) I run\b|\bwhat (?:it|does \S+) prints?\b/i;
+const RUNNING_TESTS =
+  /^(?:run|execute|launch) (?:all )?(?:the|my|our) (?:unit )?test(?:s| suite)(?: in \S+\.\w+)?(?:\W*$|,| and | for me)|\bthe tests pass\?/i;
 const FORBIDS_RUNNING = /\b(?:do not|don't|never|without) (?:run|execut)/i;
 const KEEPING_OUTPUT =
   /\b(?:put|save|write|store|capture|send|redirect|need|want|from) (?:the )?(?:output of|what \S+ prints|\S+'s output)\b/i;
@@ -54,8 +60,10 @@ export function commandIn({ text, all, orders, says }: Sentences): Command {
   return {
     runs:
       !forbidsRunning && (RUNNING.test(first) || isBareLine || (says(KEEPING_OUTPUT) && !says(ordering("fix|change")))),
+    runsTests: !forbidsRunning && !line && RUNNING_TESTS.test(first),
     forbidsRunning,
     handlesFile: Boolean(operation),
+    isForSeveral: /\b(?:files|folders?|director(?:y|ies)|all|both|every)\b|\/| and /i.test(text),
     isMentioned: /\b(?:move|copy|run) (?:it|them|the tests|\S+\.\w)/i.test(text),
     operand: operation?.groups?.operand?.replaceAll("`", ""),
     newName: /^rename \S+ to `?(\w[\w.-]*\.\w+)`?\.?$/i.exec(operation?.input ?? "")?.[1],

@@ -56,11 +56,11 @@ export function detailsIn(text: string): Details {
     isForEachPlace: /\b(?:all|every\w*|each|both)\b/i.test(text),
     picksByPlace: /\b(?:first|last|top|bottom|only|everything|all but|except|unused|rewrite)\b/i.test(text),
     isAboutLayout:
-      /\b(?:(?:re)?format(?!\.)|indent|spac(?:e|ing)|whitespace|blank|tabs?\b|separator|wrap|minif|pretty|(?:one|single) line)/i.test(
+      /\b(?:(?:re)?format(?!\.)|indent|spac(?:e|ing)|whitespace|blank line|tabs?\b|separator|wrap|minif|pretty|(?:one|single) line)/i.test(
         text,
       ),
     isAboutComments: /\b(?:comment|doc|note|todo|typo|spell|header|licen[cs]e|copyright)/i.test(text),
     isAboutNames: /\b(?:re)?name\b|\bcall(?:ed| it)\b|typo|spel/i.test(text),
-    isAboutSyntax: /\b(?:pars\w+|(?:in)?valid|syntax|comma)\b/i.test(text),
+    isAboutSyntax: /\b(?:pars\w+|(?:in)?valid|syntax\w*|comma|json\w*error)\b/i.test(text),
   };
 }

@@ -19,7 +19,8 @@ const ALL_FILES = "(?:(?:the|this|my|all|both|whole|entire) )+(?:project|repo\\w
 const WHERE_USED = "(?:every|wher)\\w+(?: it(?:'s| is)? \\w+)?";
 /** A narrower place, such as one function, is left to the model. */
 const PLACE = `(?:,? (?:${WHERE_USED}|(?:in|throughout|across) (?:${A_FILE}(?: and ${A_FILE})?|${ALL_FILES}))){0,2}`;
-const AND_ITS_USES = "(?:,? (?:and update|including|along with)(?: [^\\s,]+){0,5}?|, \\w+ too)?";
+const AND_ITS_USES =
+  "(?:,? (?:and update|including|along with)(?: [^\\s,]+){0,5}?(?:, (?:which|where) (?:\\w+ ?){1,4})?|, \\w+ too)?";
 const OLD = `${BEFORE_TERM}${TERM}(?: ${KIND})?${PLACE}`;
 const IDENTIFIER = "`?([A-Za-z]\\w{0,60})`?";
 const FORMS = [
