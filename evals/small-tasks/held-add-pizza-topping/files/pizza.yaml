@@ -1,0 +1,8 @@
+name: Garden special
+toppings:
+  - olives
+  - peppers
+  - basil
+sizes:
+  - small
+  - large

@@ -1,0 +1,9 @@
+name: Garden special
+toppings:
+  - olives
+  - peppers
+  - basil
+  - artichoke
+sizes:
+  - small
+  - large

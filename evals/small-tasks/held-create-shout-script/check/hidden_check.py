@@ -1,0 +1,10 @@
+import os, re, sys, json, csv, subprocess, configparser
+def rd(p): return open(p, encoding="utf-8").read()
+def lines(s): return [l.strip() for l in s.splitlines() if l.strip()]
+def run(*a): return subprocess.run(a, capture_output=True, text=True, timeout=20, check=True, stdin=subprocess.DEVNULL).stdout
+def flat(s): return re.sub(r"\s+", "", s).replace("'", '"')
+sys.path.insert(0, os.getcwd())
+A = os.environ.get("ANSWER", "")
+sh="bash" if os.path.exists("/bin/bash") else "sh"
+assert run(sh,"shout.sh","land ho").strip()=="LAND HO"
+assert run(sh,"shout.sh","Pier9").strip()=="PIER9"

@@ -1,0 +1,3 @@
+from dough import calc
+
+print("Water:", calc(500, 72))

@@ -1,0 +1,2 @@
+def calc(flour, hydration):
+    return flour * hydration // 100

@@ -1,0 +1,3 @@
+from dough import water_grams
+
+print("Water:", water_grams(500, 72))

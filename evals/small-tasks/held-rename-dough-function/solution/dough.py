@@ -1,0 +1,2 @@
+def water_grams(flour, hydration):
+    return flour * hydration // 100
