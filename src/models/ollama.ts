@@ -60,7 +60,7 @@ export function ollama(name: string, options: OllamaOptions = {}): Model {
         top_k: sampling?.topK,
         min_p: sampling?.minP,
         seed: sampling?.seed,
-        // Its default penalises the prompt's last words too, which are the very names that a call or a small model has to copy.
+        // Its default penalises the prompt's last words too: the very names that a call or a draft has to copy.
         repeat_penalty: (request.format || isSmall(facts)) && !hasOwnPenalty ? 1 : undefined,
       },
     };

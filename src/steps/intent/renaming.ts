@@ -18,9 +18,9 @@ const BEFORE_TERM = `(?:(?:the|every|all|each|word|text|name|of|occurrences?|use
 const ALL_FILES = "(?:(?:the|this|my|all|both|whole|entire) )+(?:project|repo\\w*|code\\w*|files?|script|places)";
 const WHERE_USED = "(?:every|wher)\\w+(?: it(?:'s| is)? \\w+)?";
 /** A narrower place, such as one function, is left to the model. */
-const PLACE = `(?:,? (?:${WHERE_USED}|(?:in|throughout|across) (?:${A_FILE}(?: and ${A_FILE})?|${ALL_FILES}))){0,2}`;
+const PLACE = `(?:,? (?:${WHERE_USED}|(?:in|throughout|across) (?:${A_FILE}(?: and (?:in )?${A_FILE})?|${ALL_FILES}))){0,2}`;
 const AND_ITS_USES =
-  "(?:,? (?:and update|including|along with)(?: [^\\s,]+){0,5}?(?:, (?:which|where) (?:\\w+ ?){1,4})?|, \\w+ too)?";
+  "(?:,? (?:and update|including|along with)(?: [^\\s,]+){0,5}?|, \\w+ too)?(?:, (?:which|where)(?: \\w+){1,4})?";
 const OLD = `${BEFORE_TERM}${TERM}(?: ${KIND})?${PLACE}`;
 const IDENTIFIER = "`?([A-Za-z]\\w{0,60})`?";
 const FORMS = [

@@ -4,7 +4,7 @@ const COURTESY =
   /(?<=^|[,;] (?:so )?)(?:(?:please|pls|kindly|hey|hi|hello|ok(?:ay)?|oops|now|also|just|let's|go ahead and|(?:can|could|would|will) (?:you|u)(?: mind)?|(?:can|could) we|(?:is it|would it be) possible to|I(?: want| need|'d like| would like) you to),? )+/gi;
 const THANKS = /,? (?:please|pls|thanks|thank you)(?=\W*$)/i;
 const QUESTION =
-  /^(?:[^,\n]{1,80}, |(?:\w+ )?question: )?(?:in |on |at )?(?:wh(?:ats?|ich|o|ose|y)(?! I | we )|how(?! about)|wh(?:ere|en)(?:'s| (?:is|are|was|were|do|does|did|can|will|should|in))|is(?=.*\?$| (?:there|it|the)\b)|are|does|did|do (?:I|we|you|the)|(?:can|could)(?! I (?:have|get)\b|.*\b(?:instead|as well|too|also)\b)(?=.*\?$)|(?:should|would|will|has)(?=.*\?$))\b/i;
+  /^(?:[^,\n]{1,80}, (?!(?:which|who|where)\b.*[^?]$)|(?:\w+ )?question: )?(?:in |on |at )?(?:wh(?:ats?|ich|o|ose|y)(?! I | we )|how(?! about)|wh(?:ere|en)(?:'s| (?:is|are|was|were|do|does|did|can|will|should|in))|is(?=.*\?$| (?:there|it|the)\b)|are|does|did|do (?:I|we|you|the)|(?:can|could)(?! I (?:have|get)\b|.*\b(?:instead|as well|too|also)\b)(?=.*\?$)|(?:should|would|will|has)(?=.*\?$))\b/i;
 /** What it names is not ordered: it hangs on a condition, is over, or is only to be explained. */
 const NO_ORDER =
   /^(?:if|unless|thanks|thank you|(?:explain|describe|tell me|show me) (?:how|what happens))\b|\b(?:unless|whether|if (?:it|they|nothing|nobody))\b/i;
