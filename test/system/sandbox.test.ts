@@ -273,13 +273,15 @@ test.each([
   const project = sandboxSite(backend, { "../tmp/.keep": "" });
   const program = `
     import { localWorkspace } from ${JSON.stringify(fileURLToPath(new URL("../../src/workspace/local.ts", import.meta.url)))};
-    await localWorkspace(${JSON.stringify({ cwd: project.root, sandbox, env: project.env })}).exec(${JSON.stringify(`${command} sleep 60`)});`;
+    await localWorkspace(${JSON.stringify({ cwd: project.root, sandbox, env: project.env })}).exec(${JSON.stringify(`${command} echo up; sleep 60`)}, { onOutput: console.log });`;
   const env = { ...process.env, TMPDIR: project.at("../tmp"), TSX_DISABLE_CACHE: "1" };
   const child = spawn(process.execPath, ["--import", "tsx", "--input-type=module", "-e", program], {
     env,
-    stdio: "ignore",
+    stdio: ["ignore", "pipe", "ignore"],
   });
   onTestFinished(() => void child.kill("SIGKILL"));
+  // A command can be running an instant before the program has its process id on record.
+  await once(child.stdout, "data");
   await vi.waitUntil(() => project.has("beat"), patiently);
   child.kill("SIGKILL");
   const leftovers = () => fs.readdirSync(project.at("../tmp")).filter((name) => name.startsWith("cinch-"));
