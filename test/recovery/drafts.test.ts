@@ -134,6 +134,14 @@ test.each([
   ],
   ["a broken module", "a.mjs", "export const a = 1;\n", "Fix a.mjs.", "export const a = 2 3;", "export const a = 2;"],
   ["more spaces only", "a.sh", 'A = 1\necho "($A)"\n', "Fix a.sh.", 'A = 1\necho "( $A )"', 'A=1\necho "($A)"'],
+  [
+    "a used import gone",
+    "a.py",
+    "import os\nimport re\nos.go()\n",
+    "Fix a.py.",
+    "import re\nos.go(re)",
+    "import os\nos.go()",
+  ],
   ["only a comment", "a.py", "x = 1\n", "Fix a.py.", "x = 1  # fixed", "x = 2"],
   ["broken JSON", "a.json", '{"a": 1}\n', "Set a to 2 in a.json.", '{"a": 2', '{"a": 2}'],
   ["broken YAML", "a.yaml", "a: 1\n", "Set a to 2 in a.yaml.", "a: 2: 3", "a: 2"],
@@ -236,6 +244,12 @@ test("the last try is on the line that holds the request's number", async () => 
   const drafts = [block(text), block(text), block("if age >= 65:\n    return SENIOR")];
   const { after } = await change({ "a.py": text }, "In a.py, 65 should get the senior fare too.", drafts);
   expect(after["a.py"]).toBe(text.replace(">", ">="));
+});
+
+test("a type is not sent without its functions", async () => {
+  const text = "type Tally struct {\n\tSum int\n}\n\nfunc (t Tally) Up() {\n}\n";
+  const { asked } = await change({ "a.go": text }, "The Sum in a.go is wrong.");
+  expect(asked[1].messages[0].text).toContain("func (t Tally)");
 });
 
 test("when no draft will do, the file is left alone and the run is incomplete", async () => {

@@ -18,6 +18,7 @@ const COMMENT = /(?:^|\s)(?:#|\/\/) .*/gm;
 /** Spellings that a small model swaps for one another when it sees nothing to change. */
 const NEEDLESS = /(?<=\breturn\b.*\n\s*)(?:el(?=if )|else:)|\((?=\w+\) =>)|(?<=\(\w+)\)(?= =>)/g;
 const DEFINED_NAME = /(?<=\b(?:def|function|func|fn|class) )\w+(?= ?[(:{])/g;
+const IMPORT_LINE = /^(?:import |from \S+ import |use |\t"[\w/.]+"$|.*\brequire\().*/gm;
 const HAS_NO_COMMENTS = /\.(?:md|markdown|txt|csv)$/i;
 /** A change that was not asked to remove anything may replace this many lines outright, or else lose a few words. */
 const MOST_LINES_REPLACED = 2;
@@ -34,6 +35,7 @@ export async function doubtAbout(rewrite: Rewrite): Promise<string | undefined> 
   if (onlyComments(rewrite)) return "it changed only comments";
   if (onlyStyle(rewrite)) return "it changed only the style";
   if (losesText(rewrite)) return "it lost some of the file";
+  if (dropsUsedImport(rewrite)) return "it dropped an import that is in use";
   const missing = missingText(rewrite);
   return missing && `it lacked "${missing}"`;
 }
@@ -66,6 +68,15 @@ export function losesText({ path, before, after, failure, intent: { change, deta
   const replaced = gone.length > MOST_LINES_REPLACED ? gone.reduce((sum, words) => sum + words) : 0;
   const isHalved = gone.length > 1 && fresh.length * 2 < old.length;
   return isHalved || Math.max(replaced, old.length - fresh.length) > MOST_WORDS_LOST;
+}
+
+function dropsUsedImport({ path, before, after }: Rewrite): boolean {
+  const importsOf = (text: string): string[] => (text.match(IMPORT_LINE) ?? []).flatMap(wordsOf);
+  const [kept, body] = [new Set(importsOf(after)), after.replace(IMPORT_LINE, "")];
+  return (
+    isCode(path) &&
+    importsOf(before).some((name) => !kept.has(name) && new RegExp(`(?<![\\w.])${name}\\.\\w`).test(body))
+  );
 }
 
 /** What the request spells out and the file lacks. In a complaint, that is more often an error message or a result. */

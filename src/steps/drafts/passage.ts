@@ -64,7 +64,9 @@ export function passagesFor(source: Source, intent: Intent, keywords: string[]):
     return { likeliest: whole, focused: whole, ...rest };
   // Code may need an import or an export as well. Of two like sections, a small model changes the first.
   if (!isCode(source.path)) return { likeliest: focused, focused, ...rest };
-  return { likeliest: first, focused: intent.change.onlyAdds ? first : focused, ...rest };
+  // Shown only a type, it writes the type's functions again.
+  const isFunction = /\b(?:def|function|func|fn)\b|=>/.test(source.lines.slice(focused.start, focused.end).join("\n"));
+  return { likeliest: first, focused: isFunction && !intent.change.onlyAdds ? focused : first, ...rest };
 }
 
 /** In "people of exactly 65", the number points to one line, where the words point to its function. */
