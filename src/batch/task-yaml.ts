@@ -10,7 +10,7 @@ const MESSAGES: Partial<Record<ErrorCode, string>> = {
   MULTIPLE_DOCS: "the tasks must be one list, without --- between them",
 };
 
-/** Blanks each `null`, and finds text that YAML cuts short, as in `Fix issue #12`. */
+/** Blanks each `null`, and finds text that YAML cuts short, as in `Paint it #12ab34`. */
 function tidyValues(document: Document, lineAt: (offset?: number) => number): Mistake[] {
   const mistakes: Mistake[] = [];
   visit(document, {

@@ -58,7 +58,7 @@ test.each([
   ["t.jsonl", "\n", "has no tasks"],
   ["t.yaml", "# nothing\n", "has no tasks"],
   ["t.yaml", "- id: a\n  prompt: x\n- id: b\n  prompt: fix: it\n", 'line 4: YAML takes ": "'],
-  ["t.yaml", "- id: a\n  prompt: Fix issue #12 now\n", "line 2: YAML drops everything from #12"],
+  ["t.yaml", "- id: a\n  prompt: Fix row #12 now\n", "line 2: YAML drops everything from #12"],
   ["t.yaml", "- id: a\n  prompt: x\n---\n- id: b\n", "line 3: the tasks must be one list"],
   ["t.yaml", "- id: a\n  prompt: x\n- id: b\n", 'line 3: "prompt" is missing'],
   ["t.yaml", "id: a\nprompt: x\n", "must be a list"],

@@ -1,7 +1,9 @@
 import { conversation } from "../../core/conversation.js";
 import type { Log } from "../../core/log.js";
 import type { Choices } from "../../core/model.js";
+import { requestWork } from "../../core/work.js";
 import { canChangeFiles, withinOpenings } from "../../tools/choices.js";
+import { NAMED_FILES } from "../grounding.js";
 import { evidence } from "../slips/evidence.js";
 import { openingsNow, wantsNewFile } from "./openings.js";
 import { recent } from "./recent.js";
@@ -33,6 +35,6 @@ function owesChange(log: Log, situation: Situation): boolean {
 /** Left to itself, it answers from what such a project usually holds. */
 function owesTry(log: Log, { intent: { question, namesFile, kind } }: Situation, onlyReads: boolean): boolean {
   if (log.read(evidence).results > 0) return false;
-  if (question) return question.isDirect && question.isAboutProject && !log.read(recent).isAnyShown;
+  if (question) return question.isDirect && question.isAboutProject && !log.read(requestWork).notes.has(NAMED_FILES);
   return !onlyReads && namesFile && kind !== "talk";
 }

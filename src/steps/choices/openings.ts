@@ -56,15 +56,17 @@ function onlyReading(): Openings {
 
 function onCommand(log: Log, { intent: { command }, absent, known, check }: Situation): Openings | undefined {
   const { results, didChange } = log.read(evidence);
+  const { operand = "", newName = "" } = command;
   // In "remove console.log", what looks like a file is not one.
-  const handlesFile = command.handlesFile && !absent.includes(command.operand ?? "");
+  const handlesFile = command.handlesFile && !absent.includes(operand);
   // After a failed move it would type out a copy of the file, and call that done.
   const isOwed = command.runs ? results === 0 : handlesFile && !didChange;
-  const { operand = "", newName = "" } = command;
+  if (!isOwed) return undefined;
+  const running: Openings = { toEdit: [], toWrite: [], only: ["commands"] };
   // Told to update the imports too, it would do only that.
   const isPlain = results === 0 && known.includes(operand) && absent.includes(newName) && /^\w[\w.-]*$/.test(operand);
-  const toRun = isPlain ? [`mv ${operand} ${newName}`] : check && absent.length === 0 ? [check] : undefined;
-  return isOwed ? { toEdit: [], toWrite: [], toRun, only: ["commands"] } : undefined;
+  if (isPlain) return { ...running, toRun: [`mv ${operand} ${newName}`] };
+  return check && absent.length === 0 ? { ...running, toRun: [check] } : running;
 }
 
 /** A failing test is run, to have its words, and again after each change, to see whether that was the fix. */

@@ -14,7 +14,6 @@ interface Recent {
   /** What the latest results changed, until a note asks for more. */
   changed: string[];
   shown: string[];
-  isAnyShown: boolean;
   /** The request came with whole files, or with every line that a search found. */
   isAllShown: boolean;
   /** How many replies have had an edit carried out. */
@@ -40,7 +39,6 @@ export const recent = perRequest<Recent>({
     repeated: undefined,
     changed: [],
     shown: [],
-    isAnyShown: false,
     isAllShown: false,
     edits: 0,
     runs: new Map(),
@@ -57,7 +55,6 @@ export const recent = perRequest<Recent>({
       state.changed = [];
       if (entry.source !== NAMED_FILES) return;
       state.shown = Object.keys(entry.seen ?? {});
-      state.isAnyShown = true;
       state.isAllShown = !entry.text.includes(MORE_LINES);
     } else if (entry.type === "check") {
       state.draftFailed = false;
