@@ -1,11 +1,11 @@
 import { meterCalls, meterModel } from "../budget/layers.js";
-import { type OpenProject, openProject } from "../code/finding/project.js";
+import { type OpenProject, openProject, type Project } from "../code/finding/project.js";
 import { askId, calls, openCalls } from "../core/calls.js";
 import { conversation, nextRequest } from "../core/conversation.js";
 import { CinchError } from "../core/errors.js";
 import { type Model, withStream } from "../core/model.js";
 import { askModel, awaitReply } from "../core/reply.js";
-import { type Action, type CallContext, type Run, stack } from "../core/run.js";
+import { type Action, type CallContext, type Run, type Step, stack } from "../core/run.js";
 import { seenFiles } from "../core/seen.js";
 import { contextTokens, outputLimit } from "../core/tokens.js";
 import { within } from "../core/within.js";
@@ -18,11 +18,13 @@ import { afterTool, allowsReading, beforeTool, guard, type Hooks } from "../disp
 import { nameAsks } from "../dispatch/name-asks.js";
 import { enforcePolicy } from "../dispatch/policy.js";
 import { redirectInventedPaths } from "../dispatch/real-paths.js";
+import { shortenRepeatedOutput } from "../dispatch/repeated-output.js";
 import { forgiveRepeatedCd, shellOf } from "../dispatch/shell-state.js";
 import { createToolbox, runTool } from "../dispatch/toolbox.js";
 import { truncateOutput } from "../dispatch/truncate.js";
 import { languageExtension } from "../extensions/lsp/extension.js";
 import { withToolMode } from "../models/constrained.js";
+import { profileOf } from "../models/profiles.js";
 import { withRecovery } from "../models/recover.js";
 import { withRetry } from "../models/retry.js";
 import { composePrompt } from "../prompt/compose.js";
@@ -35,13 +37,15 @@ import { ground } from "../steps/grounding.js";
 import { noteInstructions } from "../steps/instructions.js";
 import { tellOfEndedJobs } from "../steps/job-news.js";
 import { fitOutputSchema } from "../steps/output-schema.js";
+import { readAhead } from "../steps/read-ahead.js";
 import { rewritePassages } from "../steps/rewrite.js";
 import { correctSlips, doubtSuccess } from "../steps/slips.js";
 import { stopStalls } from "../steps/stall.js";
 import { steer } from "../steps/steering.js";
 import { checkFirst, retryFromClean, triesOf } from "../steps/tries.js";
-import { isOffered, readsFiles } from "../tools/coding.js";
+import { isOffered, readsFiles, runsCommands } from "../tools/coding.js";
 import { spellings } from "../tools/spellings.js";
+import { meanwhile, prepareCommands, prepareGrounding } from "./head-start.js";
 import { unlessPlanning } from "./plan-mode.js";
 import { optionsOf } from "./registry.js";
 import { type Assemble, lineage, type Scope } from "./scope.js";
@@ -57,7 +61,15 @@ export const assemble: Assemble = async (scope, base, signal) => {
   const hooks = [...new Set(ancestry.flatMap((owner) => owner.hooks ?? []))];
   const { toolMode = "auto", recovery = true } = options;
 
-  await withRetry(base).prepare?.(signal);
+  const project: OpenProject = (...rest) => openProject(workspace, (path) => allowsReading(guardrails, path), ...rest);
+  let readEarly: Project | undefined;
+  await meanwhile(Promise.resolve(withRetry(base).prepare?.(signal)), async () => {
+    // The command's tools depend on the model and are not known yet, but only an agent that changes files has undo.
+    if (!(options.tools?.some(runsCommands) ?? checkpoints)) return;
+    // A check that runs first may change the files.
+    if (options.grounding !== false && !options.completion) readEarly = project(signal);
+    await Promise.all([prepareCommands(scope), readEarly && prepareGrounding(scope, readEarly)]);
+  });
   const team = (options.team ?? []).map(optionsOf);
   // An MCP server may be slow to start, and cancelling must not wait for it.
   const own = (await within(scope.tools(base), { signal })) ?? [];
@@ -87,11 +99,14 @@ export const assemble: Assemble = async (scope, base, signal) => {
     );
   const model = forgiving(metered(base));
 
-  const project: OpenProject = (...rest) => openProject(workspace, (path) => allowsReading(guardrails, path), ...rest);
+  // A guardrail or a hook may refuse a call, or change it.
+  const isWatched = guardrails.length > 0 || hooks.some((own) => own.beforeTool || own.aroundModel);
+  const ahead = isWatched ? undefined : readAhead(permissions, (run, action) => callContext(scope, run, action));
   const dispatch = stack(
     [
       recovery && redirectInventedPaths(toolbox),
       recovery && forgiveRepeatedCd(toolbox),
+      recovery && profileOf(base).fewTools && shortenRepeatedOutput,
       guard(guardrails),
       ...hooks.map((own) => own.beforeTool && beforeTool(own, toolbox, guardrails)),
       nameAsks,
@@ -105,6 +120,7 @@ export const assemble: Assemble = async (scope, base, signal) => {
       checkChanges(),
       // Inside the checkpoint, so that undo covers what a hook such as a formatter writes.
       ...hooks.map((own) => own.afterTool && afterTool(own)),
+      ahead?.dispatch,
     ],
     runTool,
   );
@@ -117,10 +133,10 @@ export const assemble: Assemble = async (scope, base, signal) => {
   // A sub-agent's changes are recorded with its parent's, and cannot be taken back alone.
   const takeBack = checkpoints && !scope.parent ? () => checkpoints.takeBack(requestKey(scope)) : undefined;
   const tries = recovery && triesOf(base, { ...checking, completion, takeBack, toolMode });
-  const step = stack(
+  const step = stack<Step>(
     [
       tries && unlessPlanning(permissions, checkFirst(tries)),
-      grounding && ground(workspace, project),
+      grounding && ground(workspace, (...rest) => readEarly ?? project(...rest)),
       steer,
       tellOfEndedJobs(workspace),
       fitOutputSchema(scope.answer),
@@ -137,6 +153,8 @@ export const assemble: Assemble = async (scope, base, signal) => {
       keepWithinWindow(compaction, workspace),
       recovery && narrowChoices(workspace, permissions, project),
       rewritePassages(project, toolMode),
+      ahead?.step,
+      tools.some(runsCommands) && ((next) => (run) => meanwhile(next(run), () => prepareCommands(scope))),
     ],
     askModel,
   );

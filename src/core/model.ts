@@ -1,5 +1,5 @@
 import type { JsonObject, JsonSchema } from "./json.js";
-import type { AssistantMessage, Message } from "./messages.js";
+import type { AssistantMessage, Message, ToolCall } from "./messages.js";
 
 export type ThinkLevel = "off" | "low" | "medium" | "high";
 
@@ -60,6 +60,8 @@ export interface ModelRequest {
   cacheKey?: string;
   /** Asks only that the server load the model and cache this prompt. The reply is thrown away. */
   warmUp?: boolean;
+  /** Asks for `drafted` events, where the model can give them. */
+  earlyCalls?: boolean;
 }
 
 export interface Usage {
@@ -92,6 +94,8 @@ export type ModelEvent =
   | { type: "delta"; channel: "text" | "reasoning"; text: string }
   /** A call is still being written. Its name and file are a guess from its start. */
   | { type: "drafting"; name?: string; path?: string; characters: number }
+  /** A short call is whole, though the reply goes on. The reply may still end without it. */
+  | { type: "drafted"; call: ToolCall }
   /** The server has read so many tokens of a long prompt. */
   | { type: "reading"; done: number; total: number }
   /** The deltas so far are void: the reply starts again. */

@@ -19,12 +19,12 @@ export const askModel: Step = async ({ log, model, signal }) => {
 
 export async function awaitReply(
   stream: AsyncIterable<ModelEvent>,
-  onEvent?: (event: Exclude<ModelEvent, { type: "reply" }>) => void,
+  onEvent?: (event: Exclude<ModelEvent, { type: "reply" | "drafted" }>) => void,
 ): Promise<Reply> {
   let reply: Reply | undefined;
   for await (const event of stream) {
     if (event.type === "reply") reply = event.reply;
-    else onEvent?.(event);
+    else if (event.type !== "drafted") onEvent?.(event);
   }
   if (!reply) throw new CinchError("bad_response", "The model's stream ended without a reply.");
   return reply;

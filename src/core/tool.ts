@@ -135,3 +135,6 @@ export function isAsk(value: ToolResult | Ask): value is Ask {
 export function failure(content: string): ToolResult {
   return { content, isError: true };
 }
+
+/** Stands for a long result that equals the last one that was shown in full. */
+export const SAME_AS_BEFORE = "(The same result as before.)";

@@ -12,6 +12,7 @@ export const ENGINE_VERSION = "3.21.1";
 /** The types below describe the little of the engine's API that Cinch uses, since it is not a dependency. */
 interface EngineModule {
   getLlama(options: object): Promise<Llama>;
+  getModuleVersion(): Promise<string>;
   LlamaGrammarEvaluationState: new (options: { model: Weights; grammar: object }) => object;
 }
 
@@ -31,14 +32,17 @@ export interface Vocabulary {
     eosString: string | null;
     shouldPrependBosToken: boolean;
   };
+  readonly fileInfo: {
+    metadata: { tokenizer?: { chat_template?: string; ggml?: { tokens: string[]; token_type?: number[] } } };
+  };
   tokenize(text: string, specialTokens: boolean, option?: "trimLeadingSpace"): number[];
   detokenize(tokens: readonly number[], specialTokens: boolean, lastTokens: readonly number[]): string;
 }
 
 export interface Weights extends Vocabulary {
   readonly trainContextSize: number;
-  readonly fileInfo: { metadata: { tokenizer?: { chat_template?: string } } };
-  readonly fileInsights: { totalParameters: number };
+  readonly fileInsights: { totalParameters: number; isRecurrent: boolean; isHybrid: boolean };
+  isEogToken(token: number): boolean;
   createContext(options: { contextSize: number | { max: number } }): Promise<{ getSequence(): Sequence }>;
   createEmbeddingContext(options: { contextSize: number; batchSize: number; threads: number }): Promise<{
     getEmbeddingFor(tokens: number[]): Promise<{ vector: readonly number[] }>;
@@ -49,6 +53,15 @@ export interface Weights extends Vocabulary {
 export interface Sequence {
   readonly contextSize: number;
   readonly nextTokenIndex: number;
+  readonly contextTokens: number[];
+  /** The model forgets as it reads, so its state cannot be cut back to an earlier token. */
+  readonly needsCheckpoints: boolean;
+  saveStateToFile(file: string): Promise<{ fileSize: number }>;
+  loadStateFromFile(file: string, risk: { acceptRisk: true }): Promise<void>;
+  /** Reads the tokens in one batch, and samples what would follow each. */
+  controlledEvaluate(
+    input: [token: number, { generateNext: { token: true; options: Sampling } }][],
+  ): Promise<{ next: { token: number } }[]>;
   adaptStateToTokens(tokens: number[], allowShift: boolean): Promise<void>;
   evaluateWithoutGeneratingNewTokens(tokens: number[]): Promise<void>;
   evaluate(tokens: number[], options: Sampling & { grammarEvaluationState?: object }): AsyncIterable<number>;
@@ -58,6 +71,8 @@ export interface Loaded {
   readonly weights: Weights;
   readonly onGpu: boolean;
   readonly threads: number;
+  /** The engine's version and the kind of processor that it runs on. */
+  readonly build: string;
   /** A fresh position in a GBNF grammar, for one reply. */
   startGrammar(grammar: string): Promise<object>;
   dispose(): Promise<void>;
@@ -91,6 +106,7 @@ export async function loadWeights<Extra extends object>(
       weights,
       onGpu: llama.gpu !== false,
       threads: llama.maxThreads,
+      build: `${await engine.getModuleVersion()} ${llama.gpu}`,
       startGrammar: async (grammar) =>
         new engine.LlamaGrammarEvaluationState({ model: weights, grammar: await llama.createGrammar({ grammar }) }),
       dispose: () => llama.dispose(),

@@ -1,12 +1,12 @@
 import { basename } from "node:path";
-import { CinchError } from "../core/errors.js";
-import type { Embedder, Model, ModelSettings, ModelTraits } from "../core/model.js";
+import type { Embedder, Model, ModelRequest, ModelSettings, ModelTraits } from "../core/model.js";
 import { warnOfUnknownOptions } from "../core/options.js";
 import { semaphore } from "../core/slots.js";
+import { givenAmong } from "../models/adapter.js";
 import { SETTING_KEYS, settingsAmong } from "../models/options.js";
 import { profileOf } from "../models/profiles.js";
 import { loadWeights } from "./binding.js";
-import type { Chat } from "./generate.js";
+import type { Chat } from "./chat.js";
 
 export interface EmbeddedEmbedderOptions {
   /** The folder whose `node_modules` holds `node-llama-cpp`. Without it, the package is imported by name. */
@@ -16,27 +16,48 @@ export interface EmbeddedEmbedderOptions {
 }
 
 /** The window defaults to as much of 32,768 as memory allows. With no temperature, the likeliest token is taken. */
-export interface EmbeddedOptions extends EmbeddedEmbedderOptions, ModelSettings {}
+export interface EmbeddedOptions extends EmbeddedEmbedderOptions, ModelSettings {
+  /** Where what the model has read is kept, for a later process or after a sub-agent. `close` stores the last of it. */
+  cacheFolder?: string;
+  /** The most that the folder may hold. The default is 4 GiB. */
+  cacheBytes?: number;
+}
 
 const ENGINE_KEYS = { engine: true, id: true } as const;
 const WINDOW_UNTIL_LOADED = 8192;
 const LONGEST_EMBEDDED_TEXT = 2048;
 
-/** A GGUF model, run by llama.cpp in this process. Tool calls are replies that a grammar holds to their schemas. */
+/** A GGUF model, run by llama.cpp in this process. */
 export function embedded(file: string, options: EmbeddedOptions = {}): Model {
-  const settings = settingsAmong("embedded", options, { ...SETTING_KEYS, ...ENGINE_KEYS });
+  const settings = settingsAmong("embedded", options, {
+    ...SETTING_KEYS,
+    ...ENGINE_KEYS,
+    cacheFolder: true,
+    cacheBytes: true,
+  });
   const id = options.id ?? basename(file, ".gguf");
-  const unsupported = options.think && options.think !== "off" ? ["think"] : [];
-  const traits: ModelTraits = { local: true, tools: false, schemas: true, vision: false, thinking: false, unsupported };
+  const traits: ModelTraits = { local: true, schemas: true, vision: false };
   const takeTurn = semaphore(1);
   let contextWindow = options.contextWindow ?? WINDOW_UNTIL_LOADED;
   let chat: Chat | undefined;
 
   async function load(signal: AbortSignal): Promise<Chat> {
-    chat ??= await (await import("./generate.js")).loadChat(file, options, signal);
+    chat ??= await (await import("./chat.js")).loadChat(file, options, signal);
     contextWindow = Math.min(chat.sequence.contextSize, options.contextWindow ?? Number.POSITIVE_INFINITY);
     traits.parameters = chat.weights.fileInsights.totalParameters / 1e9;
+    traits.tools = chat.template.takesTools;
+    traits.thinking = chat.template.thinks;
+    traits.unsupported = givenAmong(options, traits.thinking ? [] : ["think"]);
     return chat;
+  }
+
+  function completed(request: ModelRequest): ModelRequest {
+    const usual = profileOf({ id, traits, settings });
+    // Thinking is on unless it is switched off, as on a server, but not before each of a constrained model's calls.
+    const think = request.think ?? usual.think ?? (usual.toolMode === "constrained" ? "off" : "medium");
+    const { sampling } = profileOf({ id, traits, settings: { ...settings, think } });
+    const maxOutputTokens = request.maxOutputTokens ?? options.maxOutputTokens;
+    return { ...request, think, maxOutputTokens, sampling: { ...sampling, ...request.sampling } };
   }
 
   return {
@@ -52,23 +73,17 @@ export function embedded(file: string, options: EmbeddedOptions = {}): Model {
       await load(signal).finally(release);
     },
     async *stream(request, signal) {
-      if (request.tools.length > 0) {
-        throw new CinchError("unsupported", "The embedded engine makes tool calls by grammar only.", {
-          fix: "Use --tool-mode auto or constrained.",
-        });
-      }
       const { generate } = await import("./generate.js");
-      const maxOutputTokens = request.maxOutputTokens ?? options.maxOutputTokens;
-      const sampling = { ...profileOf({ id, traits, settings }).sampling, ...request.sampling };
       const release = await takeTurn(signal);
       try {
-        yield* generate(await load(signal), { ...request, maxOutputTokens, sampling }, contextWindow, signal);
+        yield* generate(await load(signal), completed(request), contextWindow, signal);
       } finally {
         release();
       }
     },
     async close() {
       const release = await takeTurn();
+      await chat?.save();
       const closing = chat?.dispose();
       chat = undefined;
       release();

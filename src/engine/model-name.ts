@@ -33,6 +33,14 @@ const SMALL_FILES = [
   "1_Pooling/config.json",
 ];
 
+/** What safetensors can be converted to. */
+const QUANTIZATIONS = ["Q4_0", "Q8_0"] as const;
+export type Quantization = (typeof QUANTIZATIONS)[number];
+
+export function quantizationNamed(name: string | undefined): Quantization | undefined {
+  return QUANTIZATIONS.find((each) => each === name?.toUpperCase());
+}
+
 export function isWeightsFile(path: string): boolean {
   return /^model(-\d+-of-\d+)?\.safetensors$/.test(path);
 }
@@ -82,7 +90,8 @@ export function chooseFiles({ repository, wanted }: HubSource, files: readonly H
     return single.length > 0 ? single : parts.sort((first, second) => (first.path < second.path ? -1 : 1));
   }
   const weights = files.filter(({ path }) => isWeightsFile(path));
-  if (!wanted && weights.length > 0) return [...files.filter(({ path }) => SMALL_FILES.includes(path)), ...weights];
+  if ((!wanted || quantizationNamed(wanted)) && weights.length > 0)
+    return [...files.filter(({ path }) => SMALL_FILES.includes(path)), ...weights];
   const offered = [...new Set(ggufs.map(({ path }) => /[^-./]+(?=\.gguf$)/i.exec(whole(path))?.[0]))];
   throw new CinchError("model_not_found", `${repository} has no ${wanted ?? "GGUF or safetensors"} file.`, {
     fix: offered.length > 0 ? `It has ${offered.join(", ")}.` : "Look for a repository whose name ends in -GGUF.",

@@ -6,7 +6,7 @@ import * as v from "valibot";
 import { CinchError } from "../core/errors.js";
 import { formatBytes } from "../core/text.js";
 import { download, type Hub, type HubFile } from "./hub.js";
-import { type HubSource, isWeightsFile, type ModelSource } from "./model-name.js";
+import { type HubSource, isWeightsFile, type ModelSource, type Quantization, quantizationNamed } from "./model-name.js";
 
 /** `model.json`, written last, so a folder that has one holds a whole model. */
 const ModelRecord = v.object({
@@ -26,8 +26,8 @@ export interface Work {
 }
 
 const RECORD = "model.json";
-const CONVERTED = "model-Q8_0.gguf";
-/** Q8_0 takes 8.5 bits for a weight that had at least 16. */
+const CONVERTED = "model.gguf";
+/** At most: Q8_0 takes 8.5 bits for a weight that had at least 16. */
 const CONVERTED_SHARE = 0.54;
 
 export function modelFolder(store: string, source: ModelSource): string {
@@ -58,7 +58,7 @@ export function totalSize(files: readonly HubFile[]): number {
 /** Downloads a model's files into `folder`. Safetensors are converted, and then deleted. */
 export async function fetchModel(
   hub: Hub,
-  { name, repository, known }: HubSource,
+  { name, repository, wanted, known }: HubSource,
   files: readonly HubFile[],
   folder: string,
   { signal, showing }: Work,
@@ -88,17 +88,23 @@ export async function fetchModel(
     }
   });
   if (!converts) return record(folder, name, basename(files[0]?.path ?? ""), total);
-  const model = await convertModel(name, originals, folder, { signal, showing });
+  const model = await convertModel(name, originals, folder, { signal, showing }, quantizationNamed(wanted));
   await rm(originals, { recursive: true });
   return model;
 }
 
-export async function convertModel(name: string, from: string, folder: string, work: Work): Promise<StoredModel> {
+export async function convertModel(
+  name: string,
+  from: string,
+  folder: string,
+  work: Work,
+  quantization?: Quantization,
+): Promise<StoredModel> {
   const { convertToGguf } = await import("./convert/to-gguf.js");
   const output = join(folder, CONVERTED);
   await mkdir(folder, { recursive: true });
-  await work.showing(`Converting ${basename(name)} to Q8_0`, (onProgress) =>
-    convertToGguf(from, output, { signal: work.signal, onProgress }),
+  await work.showing(`Converting ${basename(name)} to GGUF`, (onProgress) =>
+    convertToGguf(from, output, { quantization, signal: work.signal, onProgress }),
   );
   return record(folder, name, CONVERTED, (await stat(output)).size);
 }

@@ -9,6 +9,7 @@ import { CinchError, explain } from "../core/errors.js";
 import { type Model, withStream } from "../core/model.js";
 import type { Outcome } from "../core/outcome.js";
 import { oneLine } from "../core/text.js";
+import { countingCacheUse } from "./cache-use.js";
 import type { Bench } from "./check.js";
 import type { Attempt } from "./results.js";
 import { withScratch } from "./scratch.js";
@@ -53,11 +54,12 @@ function endingOf(outcome: Outcome): Pick<Attempt, "status" | "detail" | "answer
 export function cinchRunner(model: Model): TaskRunner {
   return ({ host, settings, signal }, task, records) =>
     withScratch(async (dataFolder) => {
+      const cache = { tokens: 0, cached: 0, estimated: 0 };
       const app = await openApp({
         host,
         settings: { ...settings, verify: task.verify, alwaysVerify: true, approval: "never" },
         trusted: false,
-        model: recorded(model, join(records, "raw.txt")),
+        model: recorded(countingCacheUse(model, cache), join(records, "raw.txt")),
         checkpoints: checkpointsOf({ ...host, dataFolder }),
         signal,
       });
@@ -67,7 +69,7 @@ export function cinchRunner(model: Model): TaskRunner {
         writeFileSync(join(records, "events.jsonl"), events.map((event) => `${JSON.stringify(event)}\n`).join(""));
         if (isModelLost(outcome)) throw outcome.error;
         const { turns, usage } = outcome;
-        return { ...endingOf(outcome), ...countSlips(events), turns, usage, session: app.session.id };
+        return { ...endingOf(outcome), ...countSlips(events), turns, usage, cache, session: app.session.id };
       } finally {
         await app.close();
       }

@@ -9,6 +9,11 @@ function rateOf({ passed, tasks, rate, interval: [low, high] }: Summary): string
   return `${passed} of ${tasks}, ${percent(rate)} (95% interval ${percent(low)} to ${percent(high)})`;
 }
 
+function cacheShare({ cache: { tokens, cached, estimated } }: Summary): string {
+  if (tokens === 0) return "-";
+  return `${percent(cached / tokens)} of ${tokens} tokens${estimated > 0 ? ` (${percent(estimated / tokens)} of them by estimate)` : ""}`;
+}
+
 function endingOf({ status, detail }: TaskResult): string {
   return oneLine(detail ? `${status}: ${detail}` : status, 60);
 }
@@ -22,7 +27,9 @@ function summaryRows(summaries: Summary[]): string[][] {
     row("Passed", rateOf),
     row("Done, but failed the check", ({ falselyDone }) => String(falselyDone)),
     row("Time", ({ seconds, secondsPerTask }) => `${seconds} s, ${secondsPerTask} s a task`),
+    row("Time per solved task", ({ passed, secondsPerSolved }) => `${passed > 0 ? "" : "over "}${secondsPerSolved} s`),
     known("Tokens", ({ inputTokens, outputTokens }) => `${inputTokens} read, ${outputTokens} written`),
+    known("Cached after the first request", cacheShare),
     known("Slips", ({ repairs, slips }) => `${repairs} repaired, ${slips} sent back`),
   ];
 }

@@ -11,6 +11,8 @@ export const RESULTS_VERSION = 1;
 export const RESULTS_FILE = "results.json";
 
 const Counts = v.record(v.string(), v.number());
+/** The prompt tokens after a task's first request, those that were cached, and those that the server gave no count for. */
+const CacheUse = v.object({ tokens: v.number(), cached: v.number(), estimated: v.number() });
 
 const TaskResult = v.object({
   id: v.string(),
@@ -31,6 +33,7 @@ const TaskResult = v.object({
       outputMs: v.optional(v.number()),
     } satisfies Record<keyof Usage, unknown>),
   ),
+  cache: v.optional(CacheUse),
   /** Slips that were put right without asking the model, by kind. */
   repairs: v.optional(Counts),
   /** Slips that could not be repaired, by kind. */
@@ -46,6 +49,7 @@ const Results = v.object({
   tasks: v.array(TaskResult),
 });
 
+export type CacheUse = v.InferOutput<typeof CacheUse>;
 export type TaskResult = v.InferOutput<typeof TaskResult>;
 export type Results = v.InferOutput<typeof Results>;
 export type Attempt = Omit<TaskResult, "id" | "language" | "passed" | "seconds">;
@@ -60,6 +64,9 @@ export interface Summary {
   seconds: number;
   /** The mean. */
   secondsPerTask: number;
+  /** All the time, failed tasks' too, over those that passed. None counts as one. */
+  secondsPerSolved: number;
+  cache: CacheUse;
   inputTokens: number;
   outputTokens: number;
   repairs: number;
@@ -94,6 +101,12 @@ export function summarize(tasks: TaskResult[]): Summary {
     falselyDone: sum((task) => task.status === "done" && !task.passed),
     seconds: Math.round(seconds),
     secondsPerTask: Math.round((10 * seconds) / Math.max(1, tasks.length)) / 10,
+    secondsPerSolved: Math.round(seconds / Math.max(1, passed)),
+    cache: {
+      tokens: sum((task) => task.cache?.tokens),
+      cached: sum((task) => task.cache?.cached),
+      estimated: sum((task) => task.cache?.estimated),
+    },
     inputTokens: sum((task) => task.usage?.inputTokens),
     outputTokens: sum((task) => task.usage?.outputTokens),
     repairs: sum((task) => total(task.repairs)),

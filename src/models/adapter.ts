@@ -19,6 +19,8 @@ export interface Facts {
   dropsThinking?: boolean;
   /** The server can say how much of a prompt it has read. */
   reportsProgress?: boolean;
+  /** The server caches several prompts side by side, and a request can say where it goes. */
+  hasSlots?: boolean;
 }
 
 /** A request that holds the model's own settings. */
@@ -130,6 +132,7 @@ export function toModel(name: string, settings: ModelSettings, adapter: Adapter)
         if (!request.warmUp) for (const text of facts.notices.splice(0)) yield { type: "notice", text };
         try {
           for await (const event of adapter.ask(complete(request), facts, signal)) {
+            if (event.type === "drafted" && !request.earlyCalls) continue;
             hasBegun ||= event.type !== "reading";
             yield event;
           }

@@ -1,9 +1,17 @@
 import { CinchError } from "../core/errors.js";
-import { type Model, type ModelEvent, type ModelRequest, type ToolMode, withStream } from "../core/model.js";
+import {
+  type Model,
+  type ModelEvent,
+  type ModelRequest,
+  type Reply,
+  type ToolMode,
+  withStream,
+} from "../core/model.js";
 import { ANSWER, takeAnswer, unwrapAnswer } from "./constrained/answer.js";
 import { describeTools } from "./constrained/request.js";
 import { profileOf } from "./profiles.js";
 import { recoverReply } from "./recovery/recover-reply.js";
+import { cutRepeats } from "./recovery/runaway.js";
 
 /** Where native calls are missing or weak, the tools go in the prompt. The layers above see ordinary calls either way. */
 export function withToolMode(model: Model, mode: ToolMode): Model {
@@ -29,13 +37,23 @@ async function* constrained(model: Model, request: ModelRequest, signal: AbortSi
   const stream = model.stream(describeTools(request, model), signal);
   if (request.format || request.warmUp) return yield* stream;
   const names = request.tools.map(({ name }) => name);
-  const recovered = yield* recoverReply(unwrapAnswer(stream), {
-    tools: { names, has: (name) => name === ANSWER || names.includes(name), repair: (call) => [call] },
+  const watched = names.length > 0 && profileOf(model).editFormat === "rewrite" ? cutRepeats(stream) : stream;
+  const reply = yield* withWrittenCalls(unwrapAnswer(watched), names, model.contextWindow, ANSWER);
+  yield { type: "reply", reply: names.includes(ANSWER) ? reply : yield* takeAnswer(reply) };
+}
+
+/** Takes the calls out of a reply's text, where that is what was asked for, and so no repair. */
+export async function* withWrittenCalls(
+  stream: AsyncIterable<ModelEvent>,
+  names: string[],
+  contextWindow: number,
+  alsoKnown?: string,
+): AsyncGenerator<ModelEvent, Reply> {
+  const { repairs: all = [], ...reply } = yield* recoverReply(stream, {
+    tools: { names, has: (name) => name === alsoKnown || names.includes(name), repair: (call) => [call] },
     mayCall: names.length > 0,
-    contextWindow: model.contextWindow,
+    contextWindow,
   });
-  const { repairs: all = [], ...reply } = names.includes(ANSWER) ? recovered : yield* takeAnswer(recovered);
-  // Here a call in the text is what was asked for.
   const repairs = all.filter((kind) => kind !== "text_call");
-  yield { type: "reply", reply: repairs.length > 0 ? { ...reply, repairs } : reply };
+  return repairs.length > 0 ? { ...reply, repairs } : reply;
 }

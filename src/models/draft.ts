@@ -11,6 +11,8 @@ const COST_OF_CALL = 4096;
 /** Whatever walks a value by recursion, `JSON.stringify` included, fails on one that is nested without end. */
 const MAX_DEPTH = 64;
 const TOO_DEEP = `(arguments nested more than ${MAX_DEPTH} deep)`;
+/** A call that only reads is short, and a long one would be parsed again at each of its braces. */
+const LONGEST_EARLY_CALL = 1000;
 
 export interface DraftCall {
   id: string;
@@ -64,7 +66,9 @@ export function startDraft(): Draft {
       const text = typeof piece === "string" ? piece : isTooDeep(piece) ? TOO_DEEP : JSON.stringify(piece);
       call.arguments += text;
       charge(text.length);
-      return drafting(call.arguments, text.length, call.name);
+      const whole = call.arguments.length <= LONGEST_EARLY_CALL && text.trimEnd().endsWith("}") && toCall(call, true);
+      if (whole && !whole.malformed) return [{ type: "drafted", call: whole }];
+      return typeof piece === "string" ? drafting(call.arguments, text.length, call.name) : [];
     },
     finish(reported, usage = {}, replay) {
       const stop = room <= 0 ? "length" : reported;

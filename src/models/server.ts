@@ -1,5 +1,5 @@
 import { CinchError, type ErrorCode } from "../core/errors.js";
-import { isJsonObject } from "../core/json.js";
+import { isJsonObject, parseJson } from "../core/json.js";
 import { oneLine } from "../core/text.js";
 import { type HttpResponse, isLocal, type NetworkOptions, readText, send, shown, webAddress } from "../net/http.js";
 import { type Refusal, refusalError } from "./failures.js";
@@ -104,7 +104,7 @@ export function connect(options: ServerOptions, defaults: ServerDefaults): Serve
       const fix = "If that server is yours, make it the base URL: a key never follows a redirect.";
       return new CinchError("rejected", hide(`${address} redirects to ${shown(moved)}.`), { status, fix });
     }
-    const refusal: Refusal = { status, headers: answered, body: parsed(text) ?? text };
+    const refusal: Refusal = { status, headers: answered, body: parseJson(text) ?? text };
     const isWrongRoute = status === 404 || status === 405;
     return isWrongRoute
       ? refusalError(shown(asked), refusal, { ...fixes, rejected: WRONG_ADDRESS })
@@ -114,12 +114,12 @@ export function connect(options: ServerOptions, defaults: ServerDefaults): Serve
   function refused(body: unknown): CinchError {
     const text = hide(JSON.stringify(body));
     // LM Studio answers 200 to a route that it does not have.
-    if (!text.includes("Unexpected endpoint")) return refusalError(address, { body: parsed(text) ?? text }, fixes);
-    return refusalError(address, { body: parsed(text), status: 404 }, { rejected: WRONG_ADDRESS });
+    if (!text.includes("Unexpected endpoint")) return refusalError(address, { body: parseJson(text) ?? text }, fixes);
+    return refusalError(address, { body: parseJson(text), status: 404 }, { rejected: WRONG_ADDRESS });
   }
 
   function read<Value>(text: string, isFrame = false): Value {
-    const value = parsed(text);
+    const value = parseJson(text);
     if (isJsonObject(value) && (value.error || value.type === "error")) throw refused(value);
     if (isJsonObject(value)) return value as Value;
     // Half an object is what remains of a stream that was cut.
@@ -174,12 +174,4 @@ function wellFormedJson(value: object): string {
   const text = JSON.stringify(value);
   if (!text.includes("\\ud")) return text;
   return text.replace(/\\(?:\\|ud[89a-f][\da-f]{2})/g, (match) => (match === "\\\\" ? match : "\ufffd"));
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -120,6 +120,7 @@ export const MODEL_SETTINGS = {
   ...GENERATION,
   models: row(named(table(typesOf(PER_MODEL)))),
   streamIdleTimeout: row(whole(0), { harmless }),
+  promptCacheMb: row(whole(0), { shapes: "model" }),
   yes: row(toggle, { flag: { short: "y", help: "Agree to downloads" } }),
   debug: row(toggle, { flag: { help: "Print requests, with keys hidden" } }),
 };

@@ -2,6 +2,7 @@ import type { EntryOf } from "../core/entries.js";
 import { perTry } from "../core/log.js";
 import type { Layer, Step } from "../core/run.js";
 import { oneLine } from "../core/text.js";
+import { SAME_AS_BEFORE } from "../core/tool.js";
 
 const SOURCE = "stall";
 const STEER_AT_REPEATS = 3;
@@ -19,6 +20,8 @@ interface Progress {
   open: Map<string, string>;
   round: { key: string; name: string; isRefused: boolean }[];
   seen: Set<string>;
+  /** The latest result that was shown in full. */
+  output: string;
   /** How often each round has come since the last new one. */
   repeats: Map<string, number>;
   staleRounds: number;
@@ -32,6 +35,7 @@ const afresh = (): Progress => ({
   open: new Map(),
   round: [],
   seen: new Set(),
+  output: "",
   repeats: new Map(),
   staleRounds: 0,
   failures: 0,
@@ -51,11 +55,12 @@ const progress = perTry<Progress>({
 });
 
 function addResult(state: Progress, { callId, name, content, isError, view, outputFile }: EntryOf<"result">): void {
-  const output = (outputFile ? content.replaceAll(outputFile, "") : content).replace(NOISE, "");
+  if (content !== SAME_AS_BEFORE)
+    state.output = (outputFile ? content.replaceAll(outputFile, "") : content).replace(NOISE, "");
   const isRefused = isError === true && view?.kind !== "terminal";
   // Models add a description of their own to a command, in new words each time.
   const call = view?.kind === "terminal" && name === "bash" ? view.command : state.open.get(callId);
-  state.round.push({ key: `${call}\n${output}`, name, isRefused });
+  state.round.push({ key: `${call}\n${state.output}`, name, isRefused });
   state.open.delete(callId);
   if (state.open.size > 0) return;
 

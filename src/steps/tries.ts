@@ -7,8 +7,7 @@ import type { Workspace } from "../core/workspace.js";
 import { profileOf } from "../models/profiles.js";
 import { gistOf } from "../tools/test-output.js";
 import { describeAttempt, firstFailure } from "./gate.js";
-import type { Completion } from "./verifiers.js";
-import { runsCommand } from "./verifiers.js";
+import { type Completion, runsCommand } from "./verifiers.js";
 
 export interface Tries {
   completion: Completion;

@@ -39,7 +39,8 @@ export function scriptedModel(script: Script, options: ScriptedModelOptions = {}
     contextWindow,
     traits,
     requests,
-    async *stream(request, signal) {
+    // It tells of no call early, so the wish for that is no part of what it was asked.
+    async *stream({ earlyCalls: _, ...request }, signal) {
       signal.throwIfAborted();
       const index = request.warmUp ? -1 : requests.push(request) - 1;
       const next = request.warmUp

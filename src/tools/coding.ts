@@ -73,3 +73,7 @@ export function isOffered(tool: Tool, model: Model): boolean {
 export function readsFiles({ name }: Tool): boolean {
   return name === readTool.name || name === bashTool.name;
 }
+
+export function runsCommands({ name }: Tool): boolean {
+  return name === bashTool.name;
+}

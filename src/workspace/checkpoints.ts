@@ -47,6 +47,8 @@ export interface Checkpoints {
     work: () => Promise<Result>,
     options?: TrackOptions,
   ): Promise<Tracked<Result>>;
+  /** Copies a repository ahead of its first command, which then has only to look for changes. It stops with the run. */
+  prepare?(): Promise<void>;
   /** Does a run. From its first change until its end, undo and redo are refused in every process. */
   during<Result>(run: () => Promise<Result>): Promise<Result>;
   /**
@@ -82,7 +84,8 @@ export interface CheckpointOptions {
 
 /** The part that loads with the first change. It holds the project from then until `rest`. */
 export interface Snapshots extends Omit<Checkpoints, "during"> {
-  rest(): void;
+  prepare(): Promise<void>;
+  rest(): Promise<void>;
 }
 
 /** Snapshots of `root`, kept below `folder`. Touches no file until it is first used. */
@@ -99,11 +102,15 @@ export function createCheckpoints(options: CheckpointOptions): Checkpoints {
     try {
       return await run();
     } finally {
-      if (--runs === 0) snapshots?.rest();
+      if (--runs === 0) await snapshots?.rest();
     }
   }
   return {
     during,
+    async prepare() {
+      const ready = await opened();
+      if (runs > 0) await ready.prepare();
+    },
     track: (...parameters) => during(async () => (await opened()).track(...parameters)),
     takeBack: (request) => during(async () => (await opened()).takeBack(request)),
     undo: async (...which) => (await opened()).undo(...which),

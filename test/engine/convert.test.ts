@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { fromHalf, quantize, toHalf } from "../../src/engine/convert/numbers.js";
+import { fromHalf, toHalf, toQ4, toQ8 } from "../../src/engine/convert/numbers.js";
 import { convertToGguf } from "../../src/engine/convert/to-gguf.js";
 import { readGguf } from "./read-gguf.js";
 import { type Files, folderWith } from "./support.js";
@@ -30,14 +30,14 @@ test("every 16-bit float survives a round trip, and a tie goes to the even one",
 test("quantizing rounds halves away from zero", () => {
   const values = new Float32Array(32);
   values.set([127, 0.5, -0.5, 1.49, -1.49, -2.5, -127]);
-  expect([...quantize(values, new Int8Array(34)).subarray(0, 10)]).toEqual([0, 0x3c, 127, 1, -1, 1, -1, -3, -127, 0]);
+  expect([...toQ8(values, new Int8Array(34)).subarray(0, 10)]).toEqual([0, 0x3c, 127, 1, -1, 1, -1, -3, -127, 0]);
 });
 
 test("a quantized value is within half a step of the original", () => {
   const block = fc.float32Array({ minLength: 32, maxLength: 32, min: -100, max: 100, noNaN: true });
   const holds = fc.property(block, (values) => {
     const step = Math.max(...values.map(Math.abs)) / 127;
-    const bytes = quantize(values, new Int8Array(34));
+    const bytes = toQ8(values, new Int8Array(34));
     return values.every((value, at) => Math.abs(bytes[at + 2] * step - value) <= step * 0.501 + 1e-30);
   });
   fc.assert(holds, { seed: 1, numRuns: 300 });
@@ -64,6 +64,49 @@ test("interleaves the halves of each query and key head, and no others", async (
   expectClose(await model.values("blk.0.attn_q.weight"), reordered(32));
   expectClose(await model.values("blk.0.attn_k.weight"), reordered(8));
   expectClose(await model.values("blk.0.attn_v.weight"), tensor(8, 32).values);
+});
+
+test("Q4_0 holds each value within a step, and keeps the embeddings at Q8_0", async () => {
+  const block = fc.float32Array({ minLength: 32, maxLength: 32, min: -100, max: 100, noNaN: true });
+  const holds = fc.property(block, (values) => {
+    const bytes = Buffer.from(toQ4(values, new Int8Array(18)));
+    const step = fromHalf(bytes.readUInt16LE());
+    const stored = (at: number) => ((bytes[2 + (at % 16)] >> (at < 16 ? 0 : 4)) & 15) - 8;
+    return values.every((value, at) => Math.abs(stored(at) * step - value) <= Math.abs(step) * 1.01 + 1e-6);
+  });
+  fc.assert(holds, { seed: 1, numRuns: 300 });
+  const output = join(folderWith(), "model.gguf");
+  await convertToGguf(folderWith(tinyLlama()), output, { quantization: "Q4_0" });
+  const { tensors } = await readGguf(output);
+  expect({
+    up: tensors.get("blk.0.ffn_up.weight")?.dtype,
+    embeddings: tensors.get("token_embd.weight")?.dtype,
+  }).toEqual({ up: 2, embeddings: 8 });
+});
+
+test.each(["qwen2", "qwen3"])("leaves the heads of %s as they are, with their biases and norms", async (model_type) => {
+  const own = {
+    "model.layers.0.self_attn.q_proj.bias": tensor(32),
+    "model.layers.0.self_attn.k_norm.weight": tensor(8),
+  };
+  const model = await convert({
+    ...tinyLlama({ model_type }),
+    "model.safetensors": safetensors({ ...LLAMA_TENSORS, ...own }),
+  });
+  expectClose(await model.values("blk.0.attn_q.weight"), tensor(32, 32).values);
+  expectClose(await model.values("blk.0.attn_q.bias"), tensor(32).values);
+  expectClose(await model.values("blk.0.attn_k_norm.weight"), tensor(8).values);
+  expect(model.metadata).toMatchObject({ "general.architecture": model_type, [`${model_type}.block_count`]: 1 });
+});
+
+test("passes on Granite's scales", async () => {
+  const scales = { attention_multiplier: 0.5, embedding_multiplier: 12, residual_multiplier: 0.25, logits_scaling: 8 };
+  expect((await convert(tinyLlama({ model_type: "granite", ...scales }))).metadata).toMatchObject({
+    "granite.attention.scale": 0.5,
+    "granite.embedding_scale": 12,
+    "granite.residual_scale": 0.25,
+    "granite.logit_scale": 8,
+  });
 });
 
 test("reads shards, and a tensor larger than one chunk", async () => {
@@ -142,7 +185,9 @@ test("converts a BERT embedding model", async () => {
 });
 
 test.each<[RegExp, Files]>([
-  [/architecture is qwen2/, tinyLlama({ model_type: "qwen2" })],
+  [/architecture is mamba/, tinyLlama({ model_type: "mamba" })],
+  [/no usable use_sliding_window/, tinyLlama({ model_type: "qwen2", use_sliding_window: true })],
+  [/no usable no_rope_layer_interval/, tinyLlama({ model_type: "smollm3", no_rope_layer_interval: 3 })],
   [/no usable hidden_size/, tinyLlama({ hidden_size: "big" })],
   [/rope scaling/, tinyLlama({ rope_scaling: { type: "yarn" } })],
   [/splits text/, tinyLlama({}, { pre_tokenizer: { type: "Whitespace" } })],

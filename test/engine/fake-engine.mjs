@@ -1,17 +1,21 @@
 // Stands in for node-llama-cpp. A token is a byte, or one of the special tokens; the model file is a JSON script.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 
 const SPECIAL = ["<s>", "<|im_start|>", "<|im_end|>"];
+const END = 258;
+const ggml = { tokens: SPECIAL, token_type: [3, 3, 3] };
 const CHATML =
   "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}" +
   "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}";
 
 // The test runner and Node each load this module, so what it records is kept where both find it.
-globalThis.fakeEngine ??= { loads: 0, disposals: 0, read: 0, evaluations: [] };
+globalThis.fakeEngine ??= { loads: 0, disposals: 0, read: 0, batches: 0, evaluations: [] };
 export const seen = globalThis.fakeEngine;
 
 export const vocabulary = {
   tokens: { bos: 256, bosString: "<s>", eosString: "<|im_end|>", shouldPrependBosToken: false },
+  fileInfo: { metadata: { tokenizer: { ggml } } },
+  isEogToken: (token) => token === END,
   tokenize: (text, special) =>
     text
       .split(/(<s>|<\|im_start\|>|<\|im_end\|>)/)
@@ -29,33 +33,68 @@ export class LlamaGrammarEvaluationState {
 }
 
 function sequenceOf(contextSize, replies) {
-  const tokens = [];
+  let tokens = [];
+  /** The prompt with the whole of the reply that is being written. */
+  let script = [];
+  let promptLength = 0;
+  let isWriting = false;
   function take(more) {
     if (tokens.length + more.length >= contextSize) throw new Error("The context would shift.");
     tokens.push(...more);
     seen.read += more.length;
     return new Promise(setImmediate);
   }
+  function begin(last, options) {
+    const prompt = [...tokens, last];
+    if (isWriting && prompt.length > promptLength && prompt.every((token, at) => token === script[at])) return;
+    seen.evaluations.push({ ...options, prompt: vocabulary.detokenize(prompt) });
+    [script, promptLength, isWriting] = [[...prompt, ...Buffer.from(replies.shift() ?? "ok")], prompt.length, true];
+  }
   return {
     contextSize,
     get nextTokenIndex() {
       return tokens.length;
+    },
+    get contextTokens() {
+      return [...tokens];
     },
     async adaptStateToTokens(wanted) {
       const different = tokens.findIndex((token, index) => token !== wanted[index]);
       if (different >= 0) tokens.length = different;
     },
     evaluateWithoutGeneratingNewTokens: take,
-    async *evaluate(more, options) {
-      await take(more);
-      seen.evaluations.push({ ...options, prompt: vocabulary.detokenize(tokens) });
-      for (const byte of Buffer.from(replies.shift() ?? "ok")) {
+    async controlledEvaluate(input) {
+      const start = tokens.length;
+      begin(input[0][0], input[0][1].generateNext.options);
+      seen.batches++;
+      await take(input.map(([token]) => token));
+      // After a wrong guess a model goes on from the guess, which must never reach the reply.
+      const follows = (end) => tokens.slice(0, end).every((token, at) => token === script[at]);
+      return input.map((_, at) => ({
+        next: { token: follows(start + at + 1) ? (script[start + at + 1] ?? END) : 63 },
+      }));
+    },
+    async *evaluate([last], options) {
+      begin(last, options);
+      seen.grammarFrom = options.grammarEvaluationState && vocabulary.detokenize([...tokens, last]);
+      await take([last]);
+      for (const byte of script.slice(tokens.length)) {
         yield byte;
         await take([byte]);
       }
     },
+    async saveStateToFile(file) {
+      writeFileSync(file, JSON.stringify(tokens));
+      return { fileSize: JSON.stringify(tokens).length };
+    },
+    async loadStateFromFile(file) {
+      tokens = [];
+      tokens = JSON.parse(readFileSync(file, "utf8"));
+    },
   };
 }
+
+export const getModuleVersion = async () => seen.version ?? "1.0.0";
 
 export async function getLlama({ logger }) {
   return {
@@ -79,7 +118,7 @@ export async function getLlama({ logger }) {
       return {
         ...vocabulary,
         trainContextSize: window,
-        fileInfo: { metadata: { tokenizer: { chat_template: template } } },
+        fileInfo: { metadata: { tokenizer: { chat_template: template, ggml } } },
         fileInsights: { totalParameters: 1.7e9 },
         createContext: async ({ contextSize }) => ({
           getSequence: () => sequenceOf(contextSize.max ?? contextSize, replies),

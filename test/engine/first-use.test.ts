@@ -80,10 +80,10 @@ test("a known model is checked against its pinned hashes", async () => {
 test("safetensors are converted once, even by two at a time, and only the result is kept", async () => {
   const { host, bars } = await setUp({ "owner/tiny": tinyLlama() });
   await Promise.all([pullEmbedded("owner/tiny", { yes: true }, host), pullEmbedded("owner/tiny", { yes: true }, host)]);
-  expect(bars).toEqual(["Downloading owner/tiny", "Converting tiny to Q8_0"]);
+  expect(bars).toEqual(["Downloading owner/tiny", "Converting tiny to GGUF"]);
   expect(await listEmbedded(host)).toMatchObject([{ provider: "embedded", name: "owner/tiny", contextWindow: 512 }]);
   const [stored] = storedModels(join(host.dataFolder, "models"));
-  expect(readdirSync(dirname(stored.file))).toEqual(["model-Q8_0.gguf", "model.json"]);
+  expect(readdirSync(dirname(stored.file))).toEqual(["model.gguf", "model.json"]);
 });
 
 test("another architecture is refused before its weights are downloaded", async () => {
@@ -131,6 +131,6 @@ test.skipIf(process.platform === "win32")(
 test("opens a model store of version 1", () => {
   const store = fileURLToPath(new URL("samples/model-store-v1", import.meta.url));
   expect(storedModels(store)).toMatchObject([
-    { name: "owner/tiny", file: join(store, "tiny-4f1c2a9e/model-Q8_0.gguf") },
+    { name: "owner/tiny", file: join(store, "tiny-4f1c2a9e/model.gguf") },
   ]);
 });

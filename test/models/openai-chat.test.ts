@@ -302,3 +302,25 @@ test("llama.cpp is asked for its progress, and a long prompt and a long call are
   await ask(other.model);
   expect({ llamaCpp: sent()[0].return_progress, other: other.sent()[0].return_progress }).toEqual({ llamaCpp: true });
 });
+
+test("on llama.cpp with several slots, a sub-agent's first request gets one that is not its parent's", async () => {
+  const slots = [
+    { id: 0, id_task: 4 },
+    { id: 1, id_task: 2, is_processing: true },
+    { id: 2, id_task: 9 },
+  ];
+  const props = { default_generation_settings: { n_ctx: 4096 }, total_slots: 3 };
+  const { model, server } = await setUp(HI, {}, { "/props": props, "/slots": JSON.stringify(slots) });
+  for (const cacheKey of ["parent", "parent.child", "parent.child", "parent", "other"]) await ask(model, { cacheKey });
+  expect(server.bodies(CHAT).map((body) => body.id_slot)).toEqual([undefined, 0, undefined, undefined, undefined]);
+});
+
+test("tells of a short call once it is whole, to whoever asks", async () => {
+  const { model } = await setUp(stream(piece(0, "a", "read", '{"path":"{x}'), piece(0, undefined, undefined, '"}')));
+  const drafted = async (earlyCalls: boolean) =>
+    (await ask(model, { earlyCalls })).events.filter(({ type }) => type === "drafted");
+  expect(await drafted(true)).toEqual([
+    { type: "drafted", call: { id: "a", name: "read", arguments: { path: "{x}" } } },
+  ]);
+  expect(await drafted(false)).toEqual([]);
+});

@@ -319,3 +319,15 @@ test("a history in format 1, whose last write was cut off, can be undone", async
   });
   expect(t.text("a.txt")).toBe("one\n");
 });
+
+test("a repository is copied ahead of its first command, and what the user changes after that is theirs", async () => {
+  const { checkpoints, command, put, text, folder } = tree({ ".git/HEAD": "", "a.txt": "a", "b.txt": "b" });
+  await checkpoints.during(async () => {
+    await checkpoints.prepare?.();
+    expect(Object.keys(picture(folder)).some((path) => path.endsWith("/contents"))).toBe(true);
+    put("b.txt", "the user's");
+    await command(1, () => put("a.txt", "the command's"));
+  });
+  await checkpoints.undo();
+  expect({ a: text("a.txt"), b: text("b.txt") }).toEqual({ a: "a", b: "the user's" });
+});

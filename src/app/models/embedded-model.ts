@@ -1,5 +1,5 @@
 import { totalmem } from "node:os";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import type { Embedder, Model } from "../../core/model.js";
 import { defaultModels, EMBEDDING_MODEL, FALLBACK_MODEL } from "../../engine/catalog.js";
 import { embedded, embeddedEmbedder } from "../../engine/embedded.js";
@@ -16,7 +16,15 @@ import { install, modelStore } from "./embedded-downloads.js";
 export async function embeddedModel(settings: Settings, host: Host, signal?: AbortSignal): Promise<Model> {
   async function open(source: ModelSource): Promise<Model> {
     const { file, engine } = await install(source, settings, host, signal);
-    return embedded(file, { engine, id: source.name, ...modelSettings(settings, source.name) });
+    const cacheFolder = join(host.dataFolder, "prompt-cache");
+    const cacheBytes = settings.promptCacheMb === undefined ? undefined : settings.promptCacheMb * 2 ** 20;
+    return embedded(file, {
+      engine,
+      id: source.name,
+      cacheFolder,
+      cacheBytes,
+      ...modelSettings(settings, source.name),
+    });
   }
 
   if (settings.model) return open(parseModelName(settings.model, host));

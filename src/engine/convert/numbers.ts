@@ -1,5 +1,4 @@
-export const Q8_BLOCK_VALUES = 32;
-export const Q8_BLOCK_BYTES = 34;
+export const BLOCK_VALUES = 32;
 
 const float = new Float32Array(1);
 const floatBits = new Uint32Array(float.buffer);
@@ -50,10 +49,10 @@ export const WEIGHT_TYPES = new Map([
 ]);
 
 /** Q8_0: each 32 values become a 16-bit scale and 32 signed bytes, rounded as llama.cpp rounds them. */
-export function quantize(values: Float32Array, into: Int8Array): Int8Array {
+export function toQ8(values: Float32Array, into: Int8Array): Int8Array {
   let at = 0;
-  for (let start = 0; start < values.length; start += Q8_BLOCK_VALUES) {
-    const end = start + Q8_BLOCK_VALUES;
+  for (let start = 0; start < values.length; start += BLOCK_VALUES) {
+    const end = start + BLOCK_VALUES;
     let largest = 0;
     for (let index = start; index < end; index++) {
       const size = Math.abs(values[index] as number);
@@ -71,4 +70,32 @@ export function quantize(values: Float32Array, into: Int8Array): Int8Array {
     }
   }
   return into.subarray(0, at);
+}
+
+/** Q4_0: each 32 values become a 16-bit scale and 16 bytes, which hold the first half low and the second half high. */
+export function toQ4(values: Float32Array, into: Int8Array): Int8Array {
+  const half = BLOCK_VALUES / 2;
+  let at = 0;
+  for (let start = 0; start < values.length; start += BLOCK_VALUES) {
+    let extreme = 0;
+    for (let index = start; index < start + BLOCK_VALUES; index++) {
+      if (Math.abs(values[index] as number) > Math.abs(extreme)) extreme = values[index] as number;
+    }
+    // Four bits reach from -8 to 7, so the scale's sign puts the extreme value at the longer end.
+    const scale = Math.fround(extreme / -8);
+    const inverse = scale ? Math.fround(1 / scale) : 0;
+    const bits = toHalf(Math.abs(scale)) | (extreme < 0 ? 0 : 0x8000);
+    into[at++] = bits;
+    into[at++] = bits >> 8;
+    for (let index = start; index < start + half; index++) {
+      into[at++] =
+        nibble((values[index] as number) * inverse) | (nibble((values[index + half] as number) * inverse) << 4);
+    }
+  }
+  return into.subarray(0, at);
+}
+
+function nibble(scaled: number): number {
+  const rounded = Math.fround(Math.fround(scaled) + 8.5) | 0;
+  return rounded - (rounded >> 4);
 }

@@ -2,14 +2,16 @@ import { open, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { buildGgufHeader, GGMLQuantizationType, type GGUFTypedMetadata, GGUFValueType } from "@huggingface/gguf";
 import * as v from "valibot";
-import { isWeightsFile } from "../model-name.js";
+import { isWeightsFile, type Quantization } from "../model-name.js";
 import { bertRecipe } from "./bert.js";
-import { llamaRecipe } from "./llama.js";
-import { Q8_BLOCK_BYTES, Q8_BLOCK_VALUES, quantize, WEIGHT_TYPES } from "./numbers.js";
+import { LLAMA_FAMILIES, llamaRecipe } from "./llama.js";
+import { BLOCK_VALUES, toQ4, toQ8, WEIGHT_TYPES } from "./numbers.js";
 import { field, type Recipe, type Target } from "./recipe.js";
 import { cannotConvert, listTensors, readJson, type StoredTensor } from "./safetensors.js";
 
 export interface ConvertOptions {
+  /** By default Q4_0, and Q8_0 for a model that is too small to spare the precision. */
+  quantization?: Quantization;
   signal?: AbortSignal;
   onProgress?(doneBytes: number, totalBytes: number): void;
 }
@@ -23,31 +25,37 @@ interface OutputTensor {
   chunks(): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
 
-const RECIPES = new Map([
-  ["llama", llamaRecipe],
-  ["bert", bertRecipe],
-]);
+const ARCHITECTURES = [...Object.keys(LLAMA_FAMILIES), "bert"];
+const QUANTIZATIONS = {
+  Q8_0: { type: GGMLQuantizationType.Q8_0, fileType: 7, blockBytes: 34, quantize: toQ8 },
+  Q4_0: { type: GGMLQuantizationType.Q4_0, fileType: 2, blockBytes: 18, quantize: toQ4 },
+} satisfies Record<Quantization, unknown>;
+const FEWEST_WEIGHTS_FOR_Q4 = 2e9;
+/** These choose among all tokens, where a small error changes the most. */
+const KEPT_AT_Q8 = ["token_embd.weight", "output.weight"];
 const ALIGNMENT = 32;
 const VALUES_PER_CHUNK = 1 << 19;
-const MOSTLY_Q8_0 = 7;
 
 /** Needs only the small files, so a model can be refused before its weights are downloaded. */
 export async function readRecipe(folder: string): Promise<Recipe> {
   const { model_type } = await readJson(folder, "config.json", v.object({ model_type: v.string() }));
-  const recipe = RECIPES.get(model_type);
-  if (!recipe) throw cannotConvert(`its architecture is ${model_type}, not ${[...RECIPES.keys()].join(" or ")}`);
-  return recipe(folder);
+  if (!ARCHITECTURES.includes(model_type))
+    throw cannotConvert(`its architecture is ${model_type}, not one of ${ARCHITECTURES.join(", ")}`);
+  return model_type === "bert" ? bertRecipe(folder) : llamaRecipe(folder, model_type);
 }
 
-/** Writes the safetensors model in `folder` as one Q8_0 GGUF file, a few rows at a time. */
+/** Writes the safetensors model in `folder` as one GGUF file, a few rows at a time. */
 export async function convertToGguf(folder: string, output: string, options: ConvertOptions = {}): Promise<void> {
   const recipe = await readRecipe(folder);
-  const tensors = await planTensors(folder, recipe);
+  const stored = await storedTensors(folder);
+  const weights = stored.reduce((sum, tensor) => sum + valuesIn(tensor), 0);
+  const quantization = options.quantization ?? (weights < FEWEST_WEIGHTS_FOR_Q4 ? "Q8_0" : "Q4_0");
+  const tensors = planTensors(stored, recipe, quantization);
   const total = tensors.reduce((sum, { bytes }) => sum + bytes, 0);
   const unfinished = `${output}.converting`;
   const file = await open(unfinished, "w");
   try {
-    await file.writeFile(await headerOf(recipe, tensors));
+    await file.writeFile(await headerOf(recipe, tensors, quantization));
     let done = 0;
     for (const tensor of tensors) {
       for await (const chunk of tensor.chunks()) {
@@ -67,10 +75,17 @@ export async function convertToGguf(folder: string, output: string, options: Con
   }
 }
 
-async function planTensors(folder: string, recipe: Recipe): Promise<OutputTensor[]> {
+async function storedTensors(folder: string): Promise<StoredTensor[]> {
   const names = (await readdir(folder)).filter(isWeightsFile).sort();
   if (names.length === 0) throw cannotConvert("it has no model.safetensors");
-  const stored = (await Promise.all(names.map((name) => listTensors(join(folder, name))))).flat();
+  return (await Promise.all(names.map((name) => listTensors(join(folder, name))))).flat();
+}
+
+function valuesIn({ shape }: StoredTensor): number {
+  return shape.reduce((product, size) => product * size, 1);
+}
+
+function planTensors(stored: StoredTensor[], recipe: Recipe, quantization: Quantization): OutputTensor[] {
   const computed = Object.entries(recipe.computed ?? {}).map(([name, values]): OutputTensor => {
     const bytes = new Uint8Array(values.buffer);
     return { name, shape: [values.length], type: GGMLQuantizationType.F32, bytes: bytes.length, chunks: () => [bytes] };
@@ -78,27 +93,28 @@ async function planTensors(folder: string, recipe: Recipe): Promise<OutputTensor
   return computed.concat(
     stored.flatMap((tensor) => {
       const target = recipe.target(tensor.name);
-      return target ? [converted(tensor, target)] : [];
+      return target ? [converted(tensor, target, KEPT_AT_Q8.includes(target.name) ? "Q8_0" : quantization)] : [];
     }),
   );
 }
 
-function converted(tensor: StoredTensor, { name, headRows, exact }: Target): OutputTensor {
+function converted(tensor: StoredTensor, { name, headRows, exact }: Target, quantization: Quantization): OutputTensor {
+  const { type, blockBytes, quantize } = QUANTIZATIONS[quantization];
   const weights = WEIGHT_TYPES.get(tensor.type);
   if (!weights) throw cannotConvert(`its weights are ${tensor.type}, not ${[...WEIGHT_TYPES.keys()].join(", ")}`);
   const { bytes: valueBytes, widen } = weights;
-  const total = tensor.shape.reduce((product, size) => product * size, 1);
+  const total = valuesIn(tensor);
   const columns = tensor.shape.at(-1) ?? 1;
   const step = Math.min(total, columns * (headRows ?? Math.ceil(VALUES_PER_CHUNK / columns)));
   if (total * valueBytes !== tensor.bytes || (headRows && total % (columns * headRows) !== 0)) {
     throw cannotConvert(`its tensor ${tensor.name} has the wrong size`);
   }
-  const quantized = !exact && tensor.shape.length === 2 && columns % Q8_BLOCK_VALUES === 0;
+  const quantized = !exact && tensor.shape.length === 2 && columns % BLOCK_VALUES === 0;
 
   async function* chunks(): AsyncGenerator<Uint8Array> {
     const raw = new Uint8Array(step * valueBytes);
     const floats = new Float32Array(step);
-    const blocks = new Int8Array(quantized ? (step / Q8_BLOCK_VALUES) * Q8_BLOCK_BYTES : 0);
+    const blocks = new Int8Array(quantized ? (step / BLOCK_VALUES) * blockBytes : 0);
     const file = await open(tensor.file);
     try {
       for (let done = 0; done < total; done += step) {
@@ -113,13 +129,7 @@ function converted(tensor: StoredTensor, { name, headRows, exact }: Target): Out
     }
   }
   return quantized
-    ? {
-        name,
-        shape: tensor.shape,
-        type: GGMLQuantizationType.Q8_0,
-        bytes: (total / Q8_BLOCK_VALUES) * Q8_BLOCK_BYTES,
-        chunks,
-      }
+    ? { name, shape: tensor.shape, type, bytes: (total / BLOCK_VALUES) * blockBytes, chunks }
     : { name, shape: tensor.shape, type: GGMLQuantizationType.F32, bytes: total * 4, chunks };
 }
 
@@ -134,7 +144,7 @@ function interleaveHalves(head: Uint8Array, rows: number): ArrayBuffer {
   return result.buffer;
 }
 
-async function headerOf(recipe: Recipe, tensors: OutputTensor[]): Promise<Uint8Array> {
+async function headerOf(recipe: Recipe, tensors: OutputTensor[], quantization: Quantization): Promise<Uint8Array> {
   let offset = 0;
   const directory = new Blob(
     tensors.map(({ name, shape, type, bytes }) => {
@@ -151,7 +161,7 @@ async function headerOf(recipe: Recipe, tensors: OutputTensor[]): Promise<Uint8A
     version: field.whole(3),
     tensor_count: { type: GGUFValueType.UINT64, value: BigInt(tensors.length) },
     ...Object.fromEntries(Object.entries(recipe.metadata).filter(([, value]) => value)),
-    "general.file_type": field.whole(MOSTLY_Q8_0),
+    "general.file_type": field.whole(QUANTIZATIONS[quantization].fileType),
     "general.quantization_version": field.whole(2),
   };
   const header = await buildGgufHeader(directory, metadata as unknown as GGUFTypedMetadata, {

@@ -37,6 +37,7 @@ const SPLITTERS: Record<string, string> = {
   ByteLevel: "gpt-2",
   "Digits ByteLevel": "smollm",
   [`${LLAMA_3_PATTERN} ByteLevel`]: "llama-bpe",
+  [`${LLAMA_3_PATTERN.replace("{1,3}", "")} ByteLevel`]: "qwen2",
 };
 const Splitter = v.object({ type: v.string(), pattern: v.optional(v.object({ Regex: v.optional(v.string()) })) });
 const Splitters = v.object({ pretokenizers: v.array(Splitter) });

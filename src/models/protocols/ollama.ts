@@ -90,7 +90,7 @@ export function ollama(name: string, options: OllamaOptions = {}): Model {
       yield* draft.write("reasoning", part.message?.thinking);
       yield* draft.write("text", part.message?.content);
       for (const call of part.message?.tool_calls ?? []) {
-        draft.addArguments(draft.startCall(call.id, call.function?.name), call.function?.arguments);
+        yield* draft.addArguments(draft.startCall(call.id, call.function?.name), call.function?.arguments);
       }
       if (!part.done && !draft.isFull) continue;
       return yield draft.finish(part.done_reason === "length" ? "length" : "end", {

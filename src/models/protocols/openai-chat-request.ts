@@ -40,11 +40,13 @@ export interface ChatTarget {
   quirks: ReadonlySet<Quirk>;
   dropsThinking: boolean | undefined;
   reportsProgress?: boolean;
+  slot?: number;
 }
 
 /** The fields that other servers add to OpenAI's. */
 interface Extensions {
   return_progress?: boolean;
+  id_slot?: number;
   top_k?: number;
   min_p?: number;
   reasoning?: { effort: string };
@@ -76,6 +78,7 @@ export function chatBody(request: CompleteRequest, target: ChatTarget): object {
       : { max_tokens: maxOutputTokens }),
     ...(isOfficial ? { prompt_cache_key: request.cacheKey } : { top_k: sampling?.topK, min_p: sampling?.minP }),
     return_progress: target.reportsProgress,
+    id_slot: target.slot,
     temperature: sampling?.temperature,
     top_p: sampling?.topP,
     seed: sampling?.seed,

@@ -1,5 +1,5 @@
 import type { ChatCompletionChunk } from "openai/resources/chat/completions";
-import { isJsonObject, type JsonObject } from "../../core/json.js";
+import { isJsonObject, type JsonObject, parseJson } from "../../core/json.js";
 import type { Model, ModelEvent, Reply, Usage } from "../../core/model.js";
 import { givenAmong, toModel, withExtras } from "../adapter.js";
 import { type Draft, type DraftCall, startDraft } from "../draft.js";
@@ -8,6 +8,7 @@ import { toReplay } from "../history.js";
 import { isBadRequest, optionalFields } from "../optional-fields.js";
 import { MODEL_KEYS, type ModelOptions, settingsAmong } from "../options.js";
 import { connect, DONE, type Server } from "../server.js";
+import { slotChooser } from "./llama-slots.js";
 import { type ChatReplay, chatBody, type Quirk } from "./openai-chat-request.js";
 import { assumedFacts, isOpenai, learnFacts, OPENAI } from "./openai-facts.js";
 
@@ -83,6 +84,7 @@ export function openaiChat(name: string, options: ModelOptions = {}): Model {
   const server = connect(options, OPENAI);
   const owner = `openai-chat ${name}`;
   const quirks = new Set<Quirk>();
+  const slotFor = slotChooser(server);
   const optional = optionalFields(name, OPTIONAL);
   return toModel(name, settingsAmong("openaiChat", options, MODEL_KEYS), {
     assumed: assumedFacts(server, options),
@@ -91,12 +93,13 @@ export function openaiChat(name: string, options: ModelOptions = {}): Model {
       facts.traits.unsupported = givenAmong(options, isOpenai(server) ? ["topK", "minP"] : []);
       return facts;
     },
-    ask(request, { dropsThinking, reportsProgress }, signal) {
+    async *ask(request, { dropsThinking, reportsProgress, hasSlots }, signal) {
+      const slot = hasSlots ? await slotFor(request, signal) : undefined;
       const body = withExtras(
-        optional.strip(chatBody(request, { name, owner, server, quirks, dropsThinking, reportsProgress })),
+        optional.strip(chatBody(request, { name, owner, server, quirks, dropsThinking, reportsProgress, slot })),
         request.profile.extraBody,
       );
-      return readReply(server.stream("chat/completions", body, events, signal), server, owner);
+      yield* readReply(server.stream("chat/completions", body, events, signal), server, owner);
     },
     adapt(error, facts) {
       // A template's complaint comes with a 500.
@@ -191,11 +194,7 @@ function callMatcher(draft: Draft): (piece: CallDelta) => DraftCall {
 }
 
 function isComplete(json: string): boolean {
-  try {
-    return json.trimEnd().endsWith("}") && isJsonObject(JSON.parse(json));
-  } catch {
-    return false;
-  }
+  return json.trimEnd().endsWith("}") && isJsonObject(parseJson(json));
 }
 
 /** OpenRouter streams each detail in pieces, and wants it back whole. */

@@ -23,12 +23,9 @@ export interface ListedModel {
   status?: { value?: string };
 }
 
-interface Description {
+interface Description extends Pick<Facts, "warmsUp" | "dropsThinking" | "reportsProgress" | "hasSlots"> {
   window?: number;
   traits?: ModelTraits;
-  warmsUp?: boolean;
-  dropsThinking?: boolean;
-  reportsProgress?: boolean;
   notice?: string;
 }
 
@@ -68,7 +65,7 @@ export async function learnFacts(
   options: ModelOptions,
   signal: AbortSignal,
 ): Promise<Facts> {
-  const { window, traits, warmsUp, dropsThinking, reportsProgress, notice } = await describe(server, name, signal);
+  const { window, traits, warmsUp, notice, ...abilities } = await describe(server, name, signal);
   const usual = window ?? assumedFacts(server, {}).contextWindow;
   const facts = fitWindow(name, options.contextWindow, notice ? undefined : window, usual);
   const unstated = `${server.address} does not state its window, so ${usual} tokens are assumed. --context sets it.`;
@@ -78,8 +75,7 @@ export async function learnFacts(
     ...facts,
     traits: { local: server.isLocal, ...traits, parameters },
     warmsUp: warmsUp && server.isLocal,
-    dropsThinking,
-    reportsProgress,
+    ...abilities,
   };
 }
 
@@ -126,6 +122,7 @@ const llamaCpp: Describer = async ({ server, name, listed, mayLoad, signal }) =>
   const props = await server.probe<{
     default_generation_settings?: { n_ctx?: number; params?: Record<string, unknown> };
     modalities?: { vision?: boolean };
+    total_slots?: number;
     chat_template?: unknown;
     chat_template_caps?: { supports_tools?: boolean };
   }>(
@@ -143,7 +140,8 @@ const llamaCpp: Describer = async ({ server, name, listed, mayLoad, signal }) =>
     return value === LLAMA_CPP_SAMPLING[field] ? undefined : value;
   });
   const dropsThinking = String(props.chat_template).includes("preserve_thinking");
-  return { window, traits: { ...traits, sampling }, warmsUp: true, dropsThinking, reportsProgress: true };
+  const hasSlots = (props.total_slots ?? 1) > 1 && !listed?.status;
+  return { window, traits: { ...traits, sampling }, warmsUp: true, dropsThinking, reportsProgress: true, hasSlots };
 };
 
 const lmStudio: Describer = async ({ server, name, signal }) => {

@@ -1,5 +1,5 @@
 import type { Project } from "../../code/finding/project.js";
-import { isJsonObject, type JsonObject } from "../../core/json.js";
+import { isJsonObject, parseJson } from "../../core/json.js";
 import type { Message } from "../../core/messages.js";
 import type { ModelRequest, Sampling, ToolMode } from "../../core/model.js";
 import { awaitReply } from "../../core/reply.js";
@@ -16,6 +16,8 @@ export interface Asking {
   /** Each question extends this, so the server's cache holds. */
   request: ModelRequest;
   project: Project;
+  /** Asking again is quicker than waiting for a reply that starts with words. */
+  isHasty?: boolean;
 }
 
 const ORDER = "Reply with the changed code only.";
@@ -34,12 +36,6 @@ const SAMPLE: Message[] = [
   user(`It should be 4.\n${orderFor("return 3")}`),
   assistant(fenced("return 4")),
 ];
-
-/** A question apart from the conversation, after which the model tends to slip back into calls. It costs a server its cache. */
-export function standingAlone(run: Run, background = ""): ModelRequest {
-  const system = `You are a careful programmer. Reply tersely, with one code block and no words.\n\n${background}`;
-  return { system: system.trim(), messages: [], tools: [], cacheKey: run.log.id };
-}
 
 const roomFor = (code: string): number => Math.ceil(1.5 * estimateTokens(code)) + ROOM_FOR_NEW_TOKENS;
 
@@ -65,10 +61,15 @@ export async function askForNewFile(asking: Asking, path: string, wish: string):
   );
 }
 
-/** Without the sample too, which is so unlike a file of data that a model copies one or the other. */
+/**
+ * The last resort, since it costs a server with one slot its cache. It leaves out the conversation, after which a model
+ * slips back into calls, and the sample, which is so unlike a file of data that a model copies one or the other.
+ */
 function askAlone(asking: Asking, question: string, maxOutputTokens?: number): Promise<string | undefined> {
+  const system = "You are a careful programmer. Reply tersely, with one code block and no words.";
+  const request = { system, messages: [], tools: [], cacheKey: asking.run.log.id };
   const messages = [user(question)];
-  return codeBlockAfter({ ...asking, request: standingAlone(asking.run) }, messages, { messages, maxOutputTokens });
+  return codeBlockAfter({ ...asking, request, isHasty: true }, messages, { messages, maxOutputTokens });
 }
 
 /** Whether the model can be held to a list of lines. */
@@ -87,8 +88,8 @@ export async function askWhichLine(
   const format = { type: "object", properties: { line: { enum: lines } }, required: ["line"] };
   const request = extended(asking, [user(`${fenced(code)}\n\n${wish}\nWhich line is wrong?`)]);
   const reply = await awaitReply(model.stream({ ...request, format, maxOutputTokens: ROOM_FOR_NEW_TOKENS }, signal));
-  const picked = objectIn(reply.message.text)?.line;
-  return lines.find((line) => line === picked);
+  const picked = parseJson(reply.message.text);
+  return lines.find((line) => isJsonObject(picked) && line === picked.line);
 }
 
 /** Asked apart from the line itself, since in a JSON string the replacement would end at its first quote. */
@@ -101,14 +102,6 @@ export function askForLine(
 ): Promise<string | undefined> {
   const maxOutputTokens = 2 * estimateTokens(line) + ROOM_FOR_NEW_TOKENS / 4;
   return codeBlockAfter(asking, [user(`${fenced(code)}\n\n${wish}\n${orderFor(line)}`)], { maxOutputTokens, sampling });
-}
-
-function objectIn(text: string): JsonObject | undefined {
-  try {
-    return [JSON.parse(text)].find(isJsonObject);
-  } catch {
-    return undefined;
-  }
 }
 
 async function codeBlockAfter(
@@ -127,8 +120,7 @@ async function codeBlockAfter(
     if (event.type === "delta" && text) for (const news of drafting(text, event.text.length, "an edit")) log.emit(news);
     // It has gone back to writing calls or is copying the sample, and the rest is not worth waiting for.
     if ((text.startsWith('{"name"') && !isAlone) || (text.includes(SAMPLE_START) && !showsSample)) return undefined;
-    // A question that stands alone is sooner asked again than an essay is written.
-    if (isAlone && /^\s*[^\s`{]/.test(text)) return undefined;
+    if (asking.isHasty && /^\s*[^\s`{]/.test(text)) return undefined;
     // Nor is what follows the code. A fence that is still growing may belong to the code.
     if (
       event.type === "delta" &&
@@ -138,7 +130,7 @@ async function codeBlockAfter(
       break;
   }
   // Where no call is expected, JSON needs no block to be known for what it is.
-  return blockIn(text) ?? (isAlone && objectIn(text) ? text.trim() : undefined);
+  return blockIn(text) ?? (isAlone && isJsonObject(parseJson(text)) ? text.trim() : undefined);
 }
 
 /** The first code block. A Markdown file's own blocks come inside it, where a fence with a language opens one. */

@@ -1,13 +1,12 @@
 import { type FileKind, kindOfFile } from "../../code/file-kinds.js";
 import { type Finding, findCode } from "../../code/finding/find-code.js";
 import { showCode } from "../../code/finding/show.js";
-import { conversation } from "../../core/conversation.js";
+import { conversation, nextRequest, nextRequestWith } from "../../core/conversation.js";
 import type { ToolCall } from "../../core/messages.js";
 import type { Run } from "../../core/run.js";
 import { requestWork, sessionWork } from "../../core/work.js";
 import { asksForCodeLater } from "../../tools/choices.js";
 import { attemptsOf } from "../gate.js";
-import { standingAlone } from "../rewrite/ask.js";
 import { lineDraft, passageDraft, pickLine, VARIED, wishOf } from "../rewrite/draft.js";
 import { editsBetween } from "../rewrite/edits.js";
 import { targetIn } from "../rewrite/target.js";
@@ -63,11 +62,13 @@ export function quickTries({ openProject, toolMode }: Tries): QuickTries {
     const suspects = await findingsIn("source", run);
     const suspect = suspects[Math.floor(index / FORMS.length) % suspects.length];
     if (!suspect || !openProject) return [];
+    const { messages } = run.log.read(conversation);
     const test = showCode((await findingsIn("test", run)).slice(0, 1), {
       tokens: TOKENS_FOR_TEST,
-      isKnown: () => false,
+      isKnown: (lines) => messages.some(({ text }) => text.includes(lines)),
     });
-    const asking = { run, toolMode, request: standingAlone(run, test), project: openProject(run.signal) };
+    const request = test ? nextRequestWith(run.log, test) : nextRequest(run.log);
+    const asking = { run, toolMode, request, project: openProject(run.signal), isHasty: true };
     const { source, passage, line } = suspect;
     const target = await targetIn(source, wishOf(asking), passage, line);
     const form = FORMS[index % FORMS.length];

@@ -1,5 +1,5 @@
 import { CinchError } from "../../core/errors.js";
-import { isJsonObject, type Json, type JsonObject } from "../../core/json.js";
+import { isJsonObject, type Json, type JsonObject, parseJson } from "../../core/json.js";
 import { oneLine } from "../../core/text.js";
 import { failure, type Tool } from "../../core/tool.js";
 import { type HttpRequest, type NetworkOptions, readText, send, shown, webAddress } from "../../net/http.js";
@@ -80,7 +80,7 @@ export function websearchTool(
       const fix = [401, 403, 422].includes(status) ? refusal : undefined;
       throw new CinchError("rejected", `${shown(url)} answered with status ${status}.`, { fix });
     }
-    const answer = parsed(body);
+    const answer = parseJson(body);
     const found = isJsonObject(answer) && results(answer);
     if (Array.isArray(found)) return found;
     throw new CinchError("bad_response", `${shown(url)} did not answer as ${settings.provider} does.`, {
@@ -104,14 +104,6 @@ export function websearchTool(
       return found.filter(isJsonObject).slice(0, MOST_RESULTS).map(describe).join("\n\n") || "No results.";
     },
   });
-}
-
-function parsed(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    return undefined;
-  }
 }
 
 function describe({ title, url, content, description }: JsonObject): string {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CinchError, explain, messageOf } from "../../core/errors.js";
+import { within } from "../../core/within.js";
 import type { CheckpointOptions, Limits, RequestKey, Restoration, Snapshots, Targets } from "../checkpoints.js";
 import { realPath } from "../paths.js";
 import { openHistory, type RequestRecord } from "./history.js";
@@ -36,6 +37,8 @@ export function openSnapshots(options: CheckpointOptions): Snapshots {
   /** Finding out that a project is too large is slow, so it is not tried again within a request. */
   let tooLarge: { request: string; error: CinchError } | undefined;
   let lastWriter: string | undefined;
+  let filling: Promise<void> | undefined;
+  const resting = new AbortController();
 
   function tidy(record: RequestRecord | undefined): void {
     if (record) settle(record, root);
@@ -50,6 +53,7 @@ export function openSnapshots(options: CheckpointOptions): Snapshots {
     lastWriter = id;
     if (targets !== "tree") return watchFiles(targets, root, history.recordFor(request));
     if (tooLarge?.request === id) throw tooLarge.error;
+    await within(filling, { signal });
     return tree.begin(request, signal).catch((error: unknown) => {
       if (error instanceof CinchError && error.code === "unsupported") tooLarge = { request: id, error };
       throw error;
@@ -75,7 +79,19 @@ export function openSnapshots(options: CheckpointOptions): Snapshots {
   }
 
   return {
-    rest: hold.leave,
+    async prepare() {
+      // Any other folder may be a whole home, opened for one question.
+      if (filling || lastWriter || !existsSync(join(root, ".git"))) return;
+      useProject(options.folder, root, limits.mostBytesOfOtherProjects);
+      // The command's own snapshot meets the same failure, and reports it.
+      filling = tree.fill(resting.signal).catch(() => {});
+      await filling;
+    },
+    async rest() {
+      hold.leave();
+      if (filling) resting.abort();
+      await filling;
+    },
     undo: (...which) => go("undo", ...which),
     redo: (...which) => go("redo", ...which),
     takeBack: (request) =>

@@ -16,6 +16,8 @@ export type Finish = () => Promise<Change[]>;
 
 export interface TreeWatcher {
   begin(request: RequestKey, signal?: AbortSignal): Promise<Finish>;
+  /** Brings a baseline up to date, and watches nothing. */
+  fill(signal: AbortSignal): Promise<void>;
   /** Records the changes of commands that a crash cut off. */
   recover(): Promise<void>;
 }
@@ -135,6 +137,14 @@ export function watchTree(folder: string, tree: Tree, history: History): TreeWat
 
   return {
     recover,
+    async fill(signal) {
+      const { name, release } = claimAny();
+      try {
+        await prepared(name).snapshot(signal);
+      } finally {
+        release();
+      }
+    },
     async begin(request, signal) {
       const { name, release } = claimAny();
       const marker = markerOf(name);
