@@ -35,13 +35,13 @@ for (const [kind, text, limit] of [
   for await (const _ of chat.read(request, tokens.slice(0, -1), never));
   if (text === REWRITE) console.log(`reading ${tokens.length} tokens: ${show(perSecond(tokens.length, startedAt))}`);
   async function write(stream) {
-    await chat.sequence.adaptStateToTokens(tokens.slice(0, -1), false);
+    await chat.window.sequence.adaptStateToTokens(tokens.slice(0, -1), false);
     const [written, since] = [[], performance.now()];
     for await (const token of stream) if (written.push(token) === limit) break;
     return { written, rate: perSecond(written.length, since) };
   }
-  const plain = await write(chat.sequence.evaluate(tokens.slice(-1), {}));
-  const guessing = await write(speculate(chat, tokens, {}, limit));
+  const plain = await write(chat.window.sequence.evaluate(tokens.slice(-1), {}));
+  const guessing = await write(speculate({ ...chat, ...chat.window }, tokens, {}, limit));
   const output = plain.written.join() === guessing.written.join() ? "the same output" : "ANOTHER OUTPUT";
   console.log(
     `${kind}, ${plain.written.length} tokens: ${show(plain.rate)} plainly, ${(guessing.rate / plain.rate).toFixed(2)} × that with guesses, ${output}`,

@@ -51,17 +51,15 @@ for (const count of [10_000, 100_000]) {
 
 for (let n = 1; n < 5000; n++)
   writeFileSync(join(sessionsOf(place), `copy${n}.jsonl`), `${lines.slice(0, 40).join("\n")}\n`);
-const listings = Array.from({ length: 5 }, () => {
+function listing({ cwd, home }, count) {
   const startedAt = performance.now();
-  const { stdout } = spawnSync(process.execPath, [CINCH, "sessions"], {
-    cwd: place.cwd,
-    env: { HOME: place.home },
-    encoding: "utf8",
-  });
-  assert.equal(stdout.trim().split("\n").length, 5000);
+  const { stdout } = spawnSync(process.execPath, [CINCH, "sessions"], { cwd, env: { HOME: home }, encoding: "utf8" });
+  assert.equal(stdout.split("\n").length - 1, count);
   return performance.now() - startedAt;
-});
-console.log(`listing 5,000 sessions: ${ms(median(listings))}`);
+}
+const empty = scratchProject();
+const listings = Array.from({ length: 9 }, () => listing(place, 5000) - listing(empty, 0));
+console.log(`listing 5,000 sessions: ${ms(median(listings))} more than listing none`);
 
 const large = scratchProject();
 execFileSync("sh", ["-c", "yes 0123456789 | head -c 1000000000 > large.txt"], { cwd: large.cwd });

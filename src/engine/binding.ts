@@ -43,10 +43,15 @@ export interface Weights extends Vocabulary {
   readonly trainContextSize: number;
   readonly fileInsights: { totalParameters: number; isRecurrent: boolean; isHybrid: boolean };
   isEogToken(token: number): boolean;
-  createContext(options: { contextSize: number | { max: number } }): Promise<{ getSequence(): Sequence }>;
+  createContext(options: { contextSize: number | { max: number } }): Promise<Context>;
   createEmbeddingContext(options: { contextSize: number; batchSize: number; threads: number }): Promise<{
     getEmbeddingFor(tokens: number[]): Promise<{ vector: readonly number[] }>;
   }>;
+}
+
+export interface Context {
+  getSequence(): Sequence;
+  dispose(): Promise<void>;
 }
 
 /** The tokens that the model has read, with their cache. */

@@ -1,12 +1,13 @@
 import { CinchError } from "../core/errors.js";
 import type { ModelEvent, ModelRequest } from "../core/model.js";
-import { type Loaded, loadWeights, type Sequence } from "./binding.js";
+import { type Loaded, loadWeights } from "./binding.js";
 import { type ChatTemplate, chatTemplate } from "./chat-template.js";
 import { openPromptCache, sharedLength } from "./prompt-cache.js";
+import { openWindow, type Window } from "./window.js";
 
 /** A loaded model, with what it has read. One request uses it at a time. */
 export interface Chat extends Loaded {
-  readonly sequence: Sequence;
+  readonly window: Window;
   readonly template: ChatTemplate;
   /** Reads those of a request's tokens that no cache holds, and returns how many one did hold. */
   read(request: ModelRequest, tokens: number[], signal: AbortSignal): AsyncGenerator<ModelEvent, number>;
@@ -21,28 +22,28 @@ export interface ChatOptions {
   cacheBytes?: number;
 }
 
-const DEFAULT_WINDOW = 32_768;
-/** A native call cannot be interrupted, so the prompt is read in slices with a look at the signal between. */
-const SLICE_TOKENS = { cpu: 32, gpu: 512 };
+/**
+ * A native call cannot be interrupted, so the prompt is read in slices with a look at the signal between. On a
+ * processor, flash attention is a fifth slower with fewer than 64 tokens, and no faster with more.
+ */
+const SLICE_TOKENS = { cpu: 64, gpu: 512 };
 const LONG_PROMPT = 256;
 
 export function loadChat(file: string, options: ChatOptions, signal: AbortSignal): Promise<Chat> {
-  async function setUp({ weights, build, onGpu }: Loaded): Promise<Omit<Chat, keyof Loaded>> {
+  async function setUp(loaded: Loaded): Promise<Omit<Chat, keyof Loaded>> {
+    const { weights, build, onGpu } = loaded;
     const source = weights.fileInfo.metadata.tokenizer?.chat_template;
     if (!source) {
       throw new CinchError("unsupported", `${file} has no chat template, so it cannot hold a conversation.`, {
         fix: "Use an instruction-tuned model.",
       });
     }
-    const wanted = Math.min(options.contextWindow ?? DEFAULT_WINDOW, weights.trainContextSize);
     const template = chatTemplate(source, weights);
-    // Given a maximum, the engine takes the largest window that memory allows.
-    const context = await weights.createContext({ contextSize: options.contextWindow ? wanted : { max: wanted } });
-    const sequence = context.getSequence();
+    const window = await openWindow(loaded, options.contextWindow);
     const { cacheFolder, cacheBytes } = options;
     const cache =
       cacheFolder && cacheBytes !== 0
-        ? await openPromptCache(sequence, { file, build }, cacheFolder, cacheBytes)
+        ? await openPromptCache(window, { file, build }, cacheFolder, cacheBytes)
         : undefined;
     const slice = onGpu ? SLICE_TOKENS.gpu : SLICE_TOKENS.cpu;
     /** Whose prompt the sequence holds. A sub-agent has another, and so has a question that stands alone. */
@@ -67,6 +68,8 @@ export function loadChat(file: string, options: ChatOptions, signal: AbortSignal
     ): AsyncGenerator<ModelEvent, number> {
       const next = JSON.stringify([request.cacheKey, request.system]);
       const isAnother = next !== conversation;
+      await window.makeRoom(tokens.length);
+      const { sequence } = window;
       if (isAnother) {
         await save();
         conversation = next;
@@ -76,10 +79,12 @@ export function loadChat(file: string, options: ChatOptions, signal: AbortSignal
       const cached = sequence.nextTokenIndex;
 
       async function* readUpTo(end: number): AsyncGenerator<ModelEvent> {
-        for (let done = sequence.nextTokenIndex; done < end; done += slice) {
+        for (let done = sequence.nextTokenIndex; done < end; done = sequence.nextTokenIndex) {
           signal.throwIfAborted();
           if (tokens.length - cached >= LONG_PROMPT) yield { type: "reading", done, total: tokens.length };
-          await sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(done, Math.min(end, done + slice)));
+          await sequence.evaluateWithoutGeneratingNewTokens(
+            tokens.slice(done, end - done < 2 * slice ? end : done + slice),
+          );
         }
       }
       // It gets an entry of its own, which is quick to load, outlasts any session, and never has to be cut back.
@@ -92,7 +97,7 @@ export function loadChat(file: string, options: ChatOptions, signal: AbortSignal
       return cached;
     }
 
-    return { sequence, template, read, save };
+    return { window, template, read, save };
   }
   return loadWeights(file, options.engine, setUp, signal);
 }

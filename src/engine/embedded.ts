@@ -15,7 +15,7 @@ export interface EmbeddedEmbedderOptions {
   id?: string;
 }
 
-/** The window defaults to as much of 32,768 as memory allows. With no temperature, the likeliest token is taken. */
+/** The window defaults to 32,768, or as much of that as memory allows. With no temperature, the likeliest token is taken. */
 export interface EmbeddedOptions extends EmbeddedEmbedderOptions, ModelSettings {
   /** Where what the model has read is kept, for a later process or after a sub-agent. `close` stores the last of it. */
   cacheFolder?: string;
@@ -38,12 +38,10 @@ export function embedded(file: string, options: EmbeddedOptions = {}): Model {
   const id = options.id ?? basename(file, ".gguf");
   const traits: ModelTraits = { local: true, schemas: true, vision: false };
   const takeTurn = semaphore(1);
-  let contextWindow = options.contextWindow ?? WINDOW_UNTIL_LOADED;
   let chat: Chat | undefined;
 
   async function load(signal: AbortSignal): Promise<Chat> {
     chat ??= await (await import("./chat.js")).loadChat(file, options, signal);
-    contextWindow = Math.min(chat.sequence.contextSize, options.contextWindow ?? Number.POSITIVE_INFINITY);
     traits.parameters = chat.weights.fileInsights.totalParameters / 1e9;
     traits.tools = chat.template.takesTools;
     traits.thinking = chat.template.thinks;
@@ -65,7 +63,7 @@ export function embedded(file: string, options: EmbeddedOptions = {}): Model {
     traits,
     settings,
     get contextWindow() {
-      return contextWindow;
+      return chat?.window.size ?? options.contextWindow ?? WINDOW_UNTIL_LOADED;
     },
     async prepare(signal) {
       if (chat) return;
@@ -76,7 +74,7 @@ export function embedded(file: string, options: EmbeddedOptions = {}): Model {
       const { generate } = await import("./generate.js");
       const release = await takeTurn(signal);
       try {
-        yield* generate(await load(signal), completed(request), contextWindow, signal);
+        yield* generate(await load(signal), completed(request), signal);
       } finally {
         release();
       }

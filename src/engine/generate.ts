@@ -12,37 +12,31 @@ import { speculate } from "./speculation.js";
 const SHORTEST_REPLY = 16;
 
 /** One reply. The caller sees to it that no other runs on the same chat. */
-export async function* generate(
-  chat: Chat,
-  request: ModelRequest,
-  window: number,
-  signal: AbortSignal,
-): AsyncGenerator<ModelEvent> {
+export async function* generate(chat: Chat, request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent> {
   const names = request.tools.map(({ name }) => name);
   if (names.length > 0 && !chat.template.takesTools) {
     throw new CinchError("unsupported", "This model's chat template has no place for tools.", {
       fix: "Use --tool-mode auto or constrained.",
     });
   }
-  const events = asText(chat, request, window, signal);
+  const events = asText(chat, request, signal);
   if (names.length === 0 || request.format || request.warmUp) return yield* events;
-  yield { type: "reply", reply: yield* withWrittenCalls(events, names, window) };
+  yield { type: "reply", reply: yield* withWrittenCalls(events, names, chat.window.size) };
 }
 
-async function* asText(
-  chat: Chat,
-  request: ModelRequest,
-  window: number,
-  signal: AbortSignal,
-): AsyncGenerator<ModelEvent> {
+async function* asText(chat: Chat, request: ModelRequest, signal: AbortSignal): AsyncGenerator<ModelEvent> {
   const { tokens, opensThought } = chat.template.prompt(request);
   const inputTokens = tokens.length;
   // The engine would silently drop the start of a sequence that fills its window.
-  const room = window - inputTokens - 1;
+  const room = chat.window.size - inputTokens - 1;
   if (room < SHORTEST_REPLY) {
-    throw new CinchError("overflow", `The prompt has ${inputTokens} tokens, and the window holds ${window}.`, {
-      fix: "Raise --context, or start a new session.",
-    });
+    throw new CinchError(
+      "overflow",
+      `The prompt has ${inputTokens} tokens, and the window holds ${chat.window.size}.`,
+      {
+        fix: "Raise --context, or start a new session.",
+      },
+    );
   }
   const cachedTokens = yield* chat.read(request, tokens.slice(0, -1), signal);
   const end = inputTokens + (request.warmUp ? 0 : Math.min(room, request.maxOutputTokens ?? room));
@@ -51,25 +45,29 @@ async function* asText(
   let hasEnded = false;
 
   async function* pieces(format?: ModelRequest["format"]): AsyncGenerator<string> {
-    if (hasEnded || tokens.length === end) return;
-    const { sequence, weights } = chat;
+    const { weights, window } = chat;
     const { sampling = {} } = request;
     const grammarEvaluationState = format && (await chat.startGrammar(grammarFor(format)));
-    await sequence.adaptStateToTokens(tokens.slice(0, -1), false);
-    // The engine checks no batch against a grammar, and a recurrent model cannot take a wrong guess back.
-    const written =
-      format || weights.fileInsights.isRecurrent || weights.fileInsights.isHybrid
-        ? sequence.evaluate(tokens.slice(-1), { ...sampling, grammarEvaluationState })
-        : speculate(chat, tokens, sampling, end - tokens.length);
     // Some models mark their calls with control tokens.
     const decode = streamingDecoder(weights, !format);
-    for await (const token of written) {
-      signal.throwIfAborted();
-      tokens.push(token);
-      yield decode(token);
-      if (tokens.length === end) return;
+    // A long reply outgrows the memory that the window has so far, and goes on in more.
+    while (!hasEnded && tokens.length < end) {
+      for await (const _ of chat.read(request, tokens.slice(0, -1), signal));
+      const { sequence } = window;
+      const stop = Math.min(end, sequence.contextSize - 1);
+      // The engine checks no batch against a grammar, and a recurrent model cannot take a wrong guess back.
+      const written =
+        format || weights.fileInsights.isRecurrent || weights.fileInsights.isHybrid
+          ? sequence.evaluate(tokens.slice(-1), { ...sampling, grammarEvaluationState })
+          : speculate({ sequence, weights }, tokens, sampling, stop - tokens.length);
+      for await (const token of written) {
+        signal.throwIfAborted();
+        tokens.push(token);
+        yield decode(token);
+        if (tokens.length === stop) break;
+      }
+      hasEnded = tokens.length < stop;
     }
-    hasEnded = true;
   }
 
   // The thought is free, and only what follows it is held to the format.

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, realpath, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as v from "valibot";
-import type { Sequence } from "./binding.js";
+import type { Window } from "./window.js";
 
 /** `NAME.json`, beside `NAME.state`, which is llama.cpp's own file. */
 const Entry = v.pipe(v.string(), v.parseJson(), v.object({ version: v.literal(1), tokens: v.array(v.number()) }));
@@ -26,7 +26,7 @@ export function sharedLength(first: readonly number[], second: readonly number[]
 }
 
 export async function openPromptCache(
-  sequence: Sequence,
+  window: Window,
   model: { file: string; build: string },
   folder: string,
   limit = DEFAULT_CACHE_BYTES,
@@ -38,10 +38,11 @@ export async function openPromptCache(
 
   function usableLength(stored: readonly number[], wanted: readonly number[]): number {
     const shared = sharedLength(stored, wanted);
-    return sequence.needsCheckpoints && shared < stored.length ? 0 : shared;
+    return window.sequence.needsCheckpoints && shared < stored.length ? 0 : shared;
   }
 
   async function recall(tokens: readonly number[]): Promise<void> {
+    const { sequence } = window;
     let best = { gain: sharedLength(sequence.contextTokens, tokens) + FEWEST_TOKENS, stem: "" };
     for (const name of await readdir(folder).catch(() => [])) {
       if (!name.startsWith(identity) || !name.endsWith(".json")) continue;
@@ -60,6 +61,7 @@ export async function openPromptCache(
   }
 
   async function keep(name: string): Promise<void> {
+    const { sequence } = window;
     const tokens = sequence.contextTokens;
     if (tokens.length < FEWEST_TOKENS || tokens.length * bytesPerToken > limit) return;
     const stem = join(folder, `${identity}-${digest(name)}`);

@@ -7,8 +7,8 @@ import type { Sequence, Weights } from "./binding.js";
  * two or three single tokens, so a short match, which prose is full of, earns no guess. Batches come in fours.
  */
 const GUESSES = [
-  { copied: 32, guessed: 15 },
-  { copied: 16, guessed: 7 },
+  { copied: 18, guessed: 15 },
+  { copied: 10, guessed: 7 },
   { copied: 6, guessed: 3 },
 ] as const;
 
@@ -41,6 +41,8 @@ export async function* speculate(
   const { seed = randomInt(2 ** 30) } = sampling;
   while (tokens.length < end) {
     const guesses = guessNext(tokens).slice(0, end - tokens.length - 1);
+    const ending = guesses.findIndex((token) => weights.isEogToken(token));
+    if (ending >= 0) guesses.length = ending;
     const sampled = await sequence.controlledEvaluate(
       // Each batch gets a new sampler, which would draw the same number again from the same seed.
       [...tokens.slice(-1), ...guesses].map((token, offset) => [

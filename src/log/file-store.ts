@@ -61,10 +61,9 @@ const LONGEST_HEADER = 8192;
 /** One JSON Lines file for each session, readable by its owner alone. */
 export function fileStore(folder: string): FileStore {
   const claim = (id: string): (() => void) => lock(join(folder, "locks"), id);
-  const ids = (): string[] =>
-    (existsSync(folder) ? readdirSync(folder) : [])
-      .filter((name) => name.endsWith(ENDING))
-      .map((name) => name.slice(0, -ENDING.length));
+  const names = (): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+  const ids = (among = names(), ending = ENDING): string[] =>
+    among.filter((name) => name.endsWith(ending)).map((name) => name.slice(0, -ending.length));
   const family = (id: string): string[] => ids().filter((other) => other === id || other.startsWith(`${id}.`));
 
   function fileOf(id: string): string {
@@ -83,7 +82,9 @@ export function fileStore(folder: string): FileStore {
     open: async (id) => openJournal(fileOf(id), () => claim(id)),
     read,
     list({ cwd, worktrees, limit = Infinity, onDamaged } = {}) {
-      const files = ids()
+      const all = names();
+      const named = new Set(ids(all, NAME_ENDING));
+      const files = ids(all)
         .filter((id) => !isChildSession(id))
         .map((id) => {
           const file = `${folder}${sep}${id}${ENDING}`;
@@ -98,7 +99,7 @@ export function fileStore(folder: string): FileStore {
         const header = headerIn(start) ?? headerIn(readFileSync(file, "utf8"));
         if (!header && (cwd === undefined || !namesOtherFolder(start, cwd))) onDamaged?.(id, file);
         if (!header || (cwd !== undefined && header.cwd !== cwd && !(worktrees && header.origin === cwd))) continue;
-        const title = (existsSync(nameFile(id)) && readFileSync(nameFile(id), "utf8").trim()) || header.title || "";
+        const title = (named.has(id) && readFileSync(nameFile(id), "utf8").trim()) || header.title || "";
         found.push({
           id,
           cwd: header.cwd,

@@ -118,20 +118,25 @@ export function connect(options: ServerOptions, defaults: ServerDefaults): Serve
     return refusalError(address, { body: parseJson(text), status: 404 }, { rejected: WRONG_ADDRESS });
   }
 
-  function read<Value>(text: string, isFrame = false): Value {
+  function read<Value>(text: string, form?: "frame" | "object or list"): Value {
     const value = parseJson(text);
     if (isJsonObject(value) && (value.error || value.type === "error")) throw refused(value);
-    if (isJsonObject(value)) return value as Value;
+    if (isJsonObject(value) || (Array.isArray(value) && form === "object or list")) return value as Value;
     // Half an object is what remains of a stream that was cut.
-    if (isFrame && text.startsWith("{")) throw cutShort();
+    if (form === "frame" && text.startsWith("{")) throw cutShort();
     const message = `${address} sent something that is not its protocol's JSON: ${oneLine(hide(text), 80)}`;
     throw new CinchError("bad_response", message, { fix: WRONG_ADDRESS });
   }
 
   const cutShort = (): CinchError => new CinchError("transient", `${address} stopped before its reply was complete.`);
 
-  async function json<Answer>(path: string, body?: object, signal?: AbortSignal): Promise<Answer> {
-    return read(await readText(await open(path, body, signal), MAX_DOCUMENT));
+  async function json<Answer>(
+    path: string,
+    body?: object,
+    signal?: AbortSignal,
+    form?: "object or list",
+  ): Promise<Answer> {
+    return read(await readText(await open(path, body, signal), MAX_DOCUMENT), form);
   }
 
   return {
@@ -142,7 +147,7 @@ export function connect(options: ServerOptions, defaults: ServerDefaults): Serve
     refused,
     cutShort,
     probe: <Answer>(path: string, signal?: AbortSignal) =>
-      json<Answer>(path, undefined, signal).catch((error: unknown) => {
+      json<Answer>(path, undefined, signal, "object or list").catch((error: unknown) => {
         const isAbsent =
           error instanceof CinchError && !["unreachable", "config", "usage"].includes(error.code) && !signal?.aborted;
         if (isAbsent && !/loading model/i.test(error.message)) return undefined;
@@ -151,7 +156,7 @@ export function connect(options: ServerOptions, defaults: ServerDefaults): Serve
     async *stream<Frame>(path: string, body: object, split: Splitter, signal?: AbortSignal) {
       for await (const text of split((await open(path, body, signal)).body)) {
         signal?.throwIfAborted();
-        yield text.trim() === "[DONE]" ? (DONE as Frame) : read<Frame>(text, true);
+        yield text.trim() === "[DONE]" ? (DONE as Frame) : read<Frame>(text, "frame");
       }
     },
   };

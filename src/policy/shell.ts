@@ -61,8 +61,17 @@ export function isHarmlessAssignment(text: string): boolean {
   return HARMLESS_ASSIGNMENT.test(text);
 }
 
+/** Several layers ask about each command in turn. */
+let latest: { key: string; operations: Operation[] } | undefined;
+
 /** All that the command would do, through pipes, substitutions and wrappers, in the order of its text. */
 export function operationsOf(command: string, cwd: string, exported: Location["variables"] = {}): Operation[] {
+  const key = JSON.stringify([command, cwd, exported]);
+  if (latest?.key !== key) latest = { key, operations: analyse(command, cwd, exported) };
+  return [...latest.operations];
+}
+
+function analyse(command: string, cwd: string, exported: NonNullable<Location["variables"]>): Operation[] {
   if (command.length > LONGEST_COMMAND || nestsTooDeep(command)) return [{ kind: "unclear", hazard: TOO_INTRICATE }];
   const scope: Scope = {
     operations: [],

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { isatty } from "node:tty";
 import { CinchError } from "../core/errors.js";
 import { printable } from "../core/text.js";
+import { userFolders } from "../settings/folders.js";
 import type { Host } from "../settings/host.js";
 import { progressBar, say } from "./standard-error.js";
 
@@ -26,20 +27,6 @@ function existingFolder(path: string): string {
   throw new CinchError("usage", `${path} is not a folder.`);
 }
 
-function folders(home: string, env: Host["env"]): Pick<Host, "configFolder" | "dataFolder"> {
-  const both = (config: string, data = config): Pick<Host, "configFolder" | "dataFolder"> => ({
-    configFolder: config,
-    dataFolder: data,
-  });
-  if (env.CINCH_HOME) return both(resolve(env.CINCH_HOME));
-  if (process.platform === "darwin") return both(join(home, "Library", "Application Support", "cinch"));
-  const [config, data] =
-    process.platform === "win32"
-      ? [env.APPDATA || join(home, "AppData", "Roaming"), env.LOCALAPPDATA || join(home, "AppData", "Local")]
-      : [env.XDG_CONFIG_HOME || join(home, ".config"), env.XDG_DATA_HOME || join(home, ".local", "share")];
-  return both(join(config, "cinch"), join(data, "cinch"));
-}
-
 /** The host of a plain command: this process's environment, speaking on standard error. */
 export function processHost(directory = "."): Host {
   const { env } = process;
@@ -51,7 +38,7 @@ export function processHost(directory = "."): Host {
     root: projectRoot(cwd),
     home,
     env,
-    ...folders(home, env),
+    ...userFolders(home, env),
     notify: say,
     progress: progressBar,
     confirm: canAsk ? confirm : undefined,

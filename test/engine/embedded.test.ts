@@ -65,8 +65,7 @@ test("a later step reads only what is new", async () => {
     messages: [{ role: "user", text: "Hi" }, first.message, { role: "user", text: "More" }],
   });
   expect(usage.cachedTokens).toBe(first.usage.inputTokens + first.usage.outputTokens);
-  // The reply is the same again, so a few tokens after it are guessed in vain.
-  expect(seen.read - usage.outputTokens).toBeLessThan(usage.inputTokens - usage.cachedTokens + 4);
+  expect(seen.read).toBe(usage.inputTokens - usage.cachedTokens + usage.outputTokens);
 });
 
 test("a warm-up fills the cache and writes nothing", async () => {
@@ -299,4 +298,21 @@ describe("the cache on disk", () => {
     expect(files(".json")).toHaveLength(files(".state").length);
     expect(await start(`e${question}`)).toBeGreaterThan(system.length + question.length);
   });
+});
+
+test.each([undefined, { type: "string" }])(
+  "the window grows under a long reply, with nothing read twice (format %j)",
+  async (format) => {
+    const reply = "abcdefghij".repeat(70);
+    const { message, usage } = await ask(modelOf({ window: 20_000, replies: [reply] }), "x".repeat(3500), { format });
+    expect(message.text).toBe(reply);
+    expect(seen.read).toBeLessThan(usage.inputTokens + reply.length + 32);
+  },
+);
+
+test("a window that memory cannot hold shrinks, and overflows", async () => {
+  const model = modelOf({ window: 20_000, memory: 5000 });
+  await expect(ask(model, "x".repeat(4000))).rejects.toMatchObject({ code: "overflow" });
+  expect(model.contextWindow).toBe(4096);
+  expect((await ask(model, "Hi")).message.text).toBe("ok");
 });

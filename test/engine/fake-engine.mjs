@@ -32,12 +32,9 @@ export class LlamaGrammarEvaluationState {
   }
 }
 
-function sequenceOf(contextSize, replies) {
+/** `writing.script` is the prompt with the whole of the reply that is being written. */
+function sequenceOf(contextSize, replies, writing) {
   let tokens = [];
-  /** The prompt with the whole of the reply that is being written. */
-  let script = [];
-  let promptLength = 0;
-  let isWriting = false;
   function take(more) {
     if (tokens.length + more.length >= contextSize) throw new Error("The context would shift.");
     tokens.push(...more);
@@ -46,9 +43,10 @@ function sequenceOf(contextSize, replies) {
   }
   function begin(last, options) {
     const prompt = [...tokens, last];
-    if (isWriting && prompt.length > promptLength && prompt.every((token, at) => token === script[at])) return;
+    if (prompt.length > writing.promptLength && prompt.every((token, at) => token === writing.script[at])) return;
     seen.evaluations.push({ ...options, prompt: vocabulary.detokenize(prompt) });
-    [script, promptLength, isWriting] = [[...prompt, ...Buffer.from(replies.shift() ?? "ok")], prompt.length, true];
+    writing.script = [...prompt, ...Buffer.from(replies.shift() ?? "ok")];
+    writing.promptLength = prompt.length;
   }
   return {
     contextSize,
@@ -69,16 +67,16 @@ function sequenceOf(contextSize, replies) {
       seen.batches++;
       await take(input.map(([token]) => token));
       // After a wrong guess a model goes on from the guess, which must never reach the reply.
-      const follows = (end) => tokens.slice(0, end).every((token, at) => token === script[at]);
+      const follows = (end) => tokens.slice(0, end).every((token, at) => token === writing.script[at]);
       return input.map((_, at) => ({
-        next: { token: follows(start + at + 1) ? (script[start + at + 1] ?? END) : 63 },
+        next: { token: follows(start + at + 1) ? (writing.script[start + at + 1] ?? END) : 63 },
       }));
     },
     async *evaluate([last], options) {
       begin(last, options);
       seen.grammarFrom = options.grammarEvaluationState && vocabulary.detokenize([...tokens, last]);
       await take([last]);
-      for (const byte of script.slice(tokens.length)) {
+      for (const byte of writing.script.slice(tokens.length)) {
         yield byte;
         await take([byte]);
       }
@@ -108,6 +106,7 @@ export async function getLlama({ logger }) {
         replies = [],
         template = CHATML,
         window = 4096,
+        memory = Infinity,
         broken,
       } = text.startsWith("GGUF") ? {} : JSON.parse(text);
       if (broken) {
@@ -115,14 +114,16 @@ export async function getLlama({ logger }) {
         throw new Error("Failed to load model");
       }
       seen.loads++;
+      const writing = { script: [], promptLength: Infinity };
       return {
         ...vocabulary,
         trainContextSize: window,
         fileInfo: { metadata: { tokenizer: { chat_template: template, ggml } } },
         fileInsights: { totalParameters: 1.7e9 },
-        createContext: async ({ contextSize }) => ({
-          getSequence: () => sequenceOf(contextSize.max ?? contextSize, replies),
-        }),
+        async createContext({ contextSize }) {
+          if (contextSize > memory) throw new Error("Failed to create context");
+          return { getSequence: () => sequenceOf(contextSize, replies, writing), dispose: async () => {} };
+        },
         createEmbeddingContext: async () => ({ getEmbeddingFor: async (tokens) => ({ vector: [tokens.length, 1] }) }),
       };
     },

@@ -317,8 +317,12 @@ test("on llama.cpp with several slots, a sub-agent's first request gets one that
 
 test("tells of a short call once it is whole, to whoever asks", async () => {
   const { model } = await setUp(stream(piece(0, "a", "read", '{"path":"{x}'), piece(0, undefined, undefined, '"}')));
-  const drafted = async (earlyCalls: boolean) =>
-    (await ask(model, { earlyCalls })).events.filter(({ type }) => type === "drafted");
+  async function drafted(earlyCalls: boolean) {
+    const events = [];
+    for await (const event of model.stream({ system: "", messages: [HELLO], tools: [], earlyCalls }, never))
+      if (event.type === "drafted") events.push(event);
+    return events;
+  }
   expect(await drafted(true)).toEqual([
     { type: "drafted", call: { id: "a", name: "read", arguments: { path: "{x}" } } },
   ]);

@@ -5,8 +5,17 @@ const LIMITS = ["default", "minimum", "maximum", "minLength", "maxLength", "minI
 /** References that name each other would otherwise grow without bound. */
 const MAX_INLINED = 200;
 
+/** Every request has the same tools. */
+const rewritten = new WeakMap<JsonSchema, JsonObject>();
+
 /** A tool's schema in the keywords that Ollama passes on to the model. */
 export function ollamaSchema(root: JsonSchema): JsonObject {
+  const schema = rewritten.get(root) ?? rewrite(root);
+  rewritten.set(root, schema);
+  return schema;
+}
+
+function rewrite(root: JsonSchema): JsonObject {
   let inlined = 0;
 
   function convert(schema: unknown, open: readonly string[]): JsonObject {
