@@ -15,7 +15,7 @@ import { CinchError } from "../core/errors.js";
 import type { Store } from "../core/log.js";
 import { oneLine } from "../core/text.js";
 import { openJournal, storageError } from "./file-journal.js";
-import { formatEntry, parseEntry, parseLog } from "./format.js";
+import { formatEntry, LINE_FEED, parseEntry, parseLog } from "./format.js";
 import { isChildSession, newSessionId } from "./ids.js";
 import { lock } from "./lock.js";
 
@@ -56,7 +56,8 @@ export const ENDING = ".jsonl";
 /** A name is kept beside its log, so that a list reads only the first line of each. */
 export const NAME_ENDING = ".name";
 const LONGEST_NAME = 100;
-const LONGEST_HEADER = 8192;
+/** For a longer one, the whole log is read. */
+const USUAL_HEADER_BYTES = 1024;
 
 /** One JSON Lines file for each session, readable by its owner alone. */
 export function fileStore(folder: string): FileStore {
@@ -91,7 +92,7 @@ export function fileStore(folder: string): FileStore {
           return { id, file, modified: statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 };
         });
       const found: SessionSummary[] = [];
-      const buffer = Buffer.allocUnsafe(LONGEST_HEADER);
+      const buffer = Buffer.allocUnsafe(USUAL_HEADER_BYTES);
       for (const { id, file, modified } of files.sort((a, b) => b.modified - a.modified)) {
         if (found.length >= limit) break;
         if (modified === 0) continue;
@@ -160,7 +161,7 @@ function readStart(file: string, buffer: Buffer): string {
   const descriptor = openSync(file, "r");
   const length = readSync(descriptor, buffer);
   closeSync(descriptor);
-  const end = buffer.indexOf("\n");
+  const end = buffer.indexOf(LINE_FEED);
   return buffer.toString("utf8", 0, end === -1 ? length : Math.min(end, length));
 }
 

@@ -1,7 +1,7 @@
 import { type Entry, LOG_VERSION } from "../core/entries.js";
 import { CinchError } from "../core/errors.js";
 
-const LINE_FEED = 0x0a;
+export const LINE_FEED = 0x0a;
 const LOST = { content: "This result is missing from the session's log.", isError: true, uncertain: true };
 
 export function formatEntry(entry: Entry): string {
