@@ -9,10 +9,11 @@ import { type SignInFile, signInFile } from "../extensions/mcp/sign-ins.js";
 import { EXIT } from "../present/exit-codes.js";
 import { flagError } from "../settings/flags.js";
 import type { Host, Invocation } from "../settings/host.js";
+import { windowsProgram } from "../workspace/paths.js";
 
 const OPENERS: Partial<Record<NodeJS.Platform, string[]>> = {
   darwin: ["open"],
-  win32: ["rundll32", "url.dll,FileProtocolHandler"],
+  win32: [windowsProgram("rundll32.exe"), "url.dll,FileProtocolHandler"],
 };
 
 export async function login(invocation: Invocation): Promise<number> {

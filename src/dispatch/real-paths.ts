@@ -1,15 +1,19 @@
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import type { Json } from "../core/json.js";
 import { type Action, type CallContext, type Dispatch, isAction, type Layer, type Toolbox } from "../core/run.js";
-import { type Effect, isAsk } from "../core/tool.js";
+import { type Effect, failure, isAsk } from "../core/tool.js";
 import { requestWork } from "../core/work.js";
+import type { Workspace } from "../core/workspace.js";
 import { lookAlike, spelledOut } from "../tools/files/look-alikes.js";
 import { mentionedPaths } from "../tools/files/named-paths.js";
 import { isInside, shownPath } from "../tools/files/paths.js";
 
 /** In a command any word may start with a slash, so only the places where models imagine a project count. */
 const PATH_IN_COMMAND =
-  /(?<=^|[\s<>"'])\/(?:home|Users|path\/to|projects?|workspace|repo)\/[\w./@+-]+(?=$|[\s;&|)"'])/g;
+  /(?<=^|[\s<>"'])(?:\/(?:home|Users|path\/to|projects?|workspace|repo)\/[\w./@+-]+|[A-Za-z]:[\\/]+(?:Users|path|[Pp]rojects?|workspace|repo)[\\/][\w.\\/@+-]+)(?=$|[\s;&|)"'])/g;
+const ON_A_DRIVE = /^[a-z]:[\\/]/i;
+/** Here it would be the odd name of a file in the project. */
+const isForeign = (path: string): boolean => sep === "/" && ON_A_DRIVE.test(path);
 /** Such a command makes its own folders, speaks of another machine's, or carries text. */
 const PATHS_MAY_BE_REAL = /\b(?:mkdir|clone|ssh|scp|rsync|docker|podman|kubectl|adb|chroot)\b|<</;
 const PATH_IN_PATCH = /(?<=^ {0,8}\*\*\* [\w ]{1,20}: ).+/gm;
@@ -23,11 +27,13 @@ export function redirectInventedPaths(toolbox: Toolbox): Layer<Dispatch> {
   return (next) => async (action, context) => {
     const redirects = new Map<string, string>();
     for (const effect of action.effects) {
-      const twin = "path" in effect && (await lookAlike(context.workspace, effect.path).catch(() => undefined));
+      const twin = "path" in effect && (await twinOf(effect.path, context.workspace).catch(() => undefined));
       if (twin) redirects.set(effect.path, twin);
       for (const path of absolutePaths(effect)) {
         const real = await realPath(path, effect, context).catch(() => undefined);
         if (real && !twin) redirects.set(path, real);
+        else if (effect.kind === "write" && isForeign(path) && !(await context.workspace.stat(path)))
+          return failure(`${path} is a Windows path, and this is not Windows. Use a path relative to the project.`);
       }
     }
     if (redirects.size === 0) return next(action, context);
@@ -44,20 +50,43 @@ export function redirectInventedPaths(toolbox: Toolbox): Layer<Dispatch> {
   };
 }
 
+async function twinOf(path: string, workspace: Workspace): Promise<string | undefined> {
+  return (await withSlashes(path, workspace)) ?? lookAlike(workspace, path);
+}
+
 function absolutePaths(effect: Effect): string[] {
-  if (effect.kind === "read" || effect.kind === "write") return isAbsolute(effect.path) ? [effect.path] : [];
+  if (effect.kind === "read" || effect.kind === "write")
+    return isAbsolute(effect.path) || isForeign(effect.path) ? [effect.path] : [];
   if (effect.kind !== "exec" || effect.job || PATHS_MAY_BE_REAL.test(effect.command)) return [];
   return effect.command.match(PATH_IN_COMMAND) ?? [];
+}
+
+async function isMeantAsItStands(
+  path: string,
+  kind: Effect["kind"],
+  request: string,
+  workspace: Workspace,
+): Promise<boolean> {
+  if (isInside(workspace.resolve(workspace.root), workspace.resolve(path))) return true;
+  if (request.includes(path) || (await workspace.stat(dirname(path)))) return true;
+  // So is a new folder where the sandbox lets the model write, as in the temporary folder.
+  return (
+    kind === "write" && workspace.mode !== "danger-full-access" && workspace.access("write", path).decision === "allow"
+  );
+}
+
+/** `lib\tax.py`, where a backslash parts no names, but there is a folder `lib`. */
+async function withSlashes(path: string, workspace: Workspace): Promise<string | undefined> {
+  if (sep !== "/" || !path.includes("\\") || isForeign(path) || (await workspace.stat(path))) return undefined;
+  const slashed = path.replaceAll("\\", "/");
+  return (await workspace.stat(dirname(slashed)))?.kind === "folder" ? slashed : undefined;
 }
 
 async function realPath(path: string, effect: Effect, { workspace, log }: CallContext): Promise<string | undefined> {
   const { kind } = effect;
   const request = log.read(requestWork).request?.text ?? "";
-  if (isInside(workspace.resolve(workspace.root), workspace.resolve(path))) return undefined;
-  if (request.includes(path) || (await workspace.stat(dirname(path)))) return undefined;
-  // A new folder where the sandbox lets the model write, as in the temporary folder, is meant as it stands.
-  const isConfined = workspace.mode !== "danger-full-access";
-  if (kind === "write" && isConfined && workspace.access("write", path).decision === "allow") return undefined;
+  if (await (isForeign(path) ? workspace.stat(path) : isMeantAsItStands(path, kind, request, workspace)))
+    return undefined;
 
   const segments = path.split(/[\\/]+/).slice(1);
   if (segments.length > MOST_SEGMENTS || segments.includes("..")) return undefined;

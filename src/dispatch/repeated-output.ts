@@ -10,6 +10,10 @@ export const shortenRepeatedOutput: Layer<Dispatch> = (next) => async (action, c
   if (isAsk(result) || result.content.length < SHORTEST) return result;
   const { messages } = context.log.read(conversation);
   const earlier = messages.findLast((message) => message.role === "tool" && message.text !== SAME_AS_BEFORE);
-  const isSame = earlier?.role === "tool" && earlier.name === action.call.name && earlier.text === result.content;
+  if (earlier?.role !== "tool" || earlier.name !== action.call.name) return result;
+  // A result that was cut names the file that holds the rest, and that is a new one each time.
+  const entry = context.log.entries.findLast((each) => each.type === "result" && each.callId === earlier.callId);
+  const itsFile = (entry?.type === "result" && entry.outputFile) || "";
+  const isSame = earlier.text.replaceAll(itsFile, "") === result.content.replaceAll(result.outputFile ?? "", "");
   return isSame ? { ...result, content: SAME_AS_BEFORE } : result;
 };

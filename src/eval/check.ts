@@ -95,7 +95,7 @@ export function requirePrograms({ host: { env }, settings }: Bench, tasks: EvalT
   }
   for (const [language, program] of Object.entries(PROGRAMS)) {
     const isNeeded = tasks.some((task) => task.language === language);
-    if (!isNeeded || [program, `${program}.exe`].some((name) => findProgram(name, searchFolders(env.PATH)))) continue;
+    if (!isNeeded || findProgram(program, searchFolders(env.PATH))) continue;
     throw new CinchError("usage", `The ${language} tasks need ${program}, which was not found.`, {
       fix: "Install it, or choose other tasks with --task.",
     });

@@ -87,6 +87,8 @@ export function isAlive(pid: number, start: string | undefined, mark: string): b
   const record = kernelRecord(pid);
   if (record && start) return record.state !== "Z" && record.start === start;
   const markedAt = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (process.platform === "win32") return Date.now() - uptime() * 1000 < markedAt + CLOCK_SLACK_MS;
+  // Loaded here, since a start seldom needs it.
   const listed = process
     .getBuiltinModule("node:child_process")
     .spawnSync("/bin/ps", ["-o", "stat=", "-o", "lstart=", "-p", String(pid)], {
@@ -100,6 +102,7 @@ export function isAlive(pid: number, start: string | undefined, mark: string): b
 
 /** Linux alone has it. The start is counted from boot, so no change of the clock moves it. */
 function kernelRecord(pid: number): { state?: string; start?: string } | undefined {
+  if (process.platform !== "linux") return undefined;
   try {
     const text = readFileSync(`/proc/${pid}/stat`, "utf8");
     const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");

@@ -20,6 +20,7 @@ const LEAVE_IT = "Find a safer way, or tell the user what is left for them to do
 const ASKS_FOR_ALL = "Every change needs approval in this session.";
 const BEYOND_SANDBOX = "That job was given more than the sandbox allows, and may run what it is sent.";
 const UNCONFINED = "No sandbox confines commands on this machine.";
+const UNCONFINED_READ = "It may read beyond the project, and no sandbox hides credentials from it on this machine.";
 
 function denial(reason: string): Concern {
   return { decision: "deny", reason, question: "", instead: "", key: "" };
@@ -121,6 +122,19 @@ async function aboutCommand(
     if (lacksSandbox) concerns.push(...changes.map(({ key }) => asking(question, UNCONFINED, key, { instead })));
     else if (permissions.approval === "untrusted")
       concerns.push(...changes.map(({ key }) => asking(question, ASKS_FOR_ALL, key)));
+  }
+  const reading = findings.filter(
+    ({ decision, readOnly, paths }) => decision === "allow" && readOnly && paths.length > 0,
+  );
+  if (reading.length > 0 && isConfined && (await workspace.confinement()).backend === "none") {
+    const { readsBeyondProject } = await import("./unconfined-reads.js");
+    for (const { paths, key } of reading) {
+      if (!(await readsBeyondProject(paths, workspace))) continue;
+      if (isSealed(workspace)) return [SEALED];
+      concerns.push(
+        asking(question, UNCONFINED_READ, key, { instead: "Use the file tools, which keep secrets hidden." }),
+      );
+    }
   }
   if (escalate?.trim() && isConfined) {
     if (isSealed(workspace)) return [SEALED];

@@ -3,7 +3,8 @@ import type { Effect } from "../core/tool.js";
 import type { Verdict, Workspace } from "../core/workspace.js";
 import { gitChangesRepository } from "./git.js";
 import { hazardOf, redirectHazard } from "./hazards.js";
-import type { Location } from "./places.js";
+import { type Location, posixSpelling, resolveFrom } from "./places.js";
+import { asBash, powershellOnlyReads } from "./powershell.js";
 import { isSystemProgram, onlyReads } from "./readers.js";
 import { matches } from "./rules.js";
 import { isHarmlessAssignment, type Operation, operationsOf } from "./shell.js";
@@ -16,6 +17,8 @@ export interface Finding extends CommandVerdict {
   isVouchedFor: boolean;
   /** What an answer of `always` covers: this part's exact words, or the whole command where words alone do not tell. */
   key: string;
+  /** Each argument as a path, whether or not it is one. */
+  paths: string[];
 }
 
 const STRICTNESS: Record<Verdict["decision"], number> = { allow: 0, ask: 1, deny: 2 };
@@ -23,9 +26,6 @@ const RULE_VERBS: Record<Verdict["decision"], string> = { allow: "allows", ask: 
 const ONLY_READS = "It only reads.";
 const ORDINARY = "Nothing in it is known to be risky. It may change files, within the sandbox.";
 const UNCLEAR = "Not all of it can be understood beforehand, so it may change files, within the sandbox.";
-
-/** Windows' shells are parsed as if they were bash, which holds only for plain words and pipes. */
-const MEANS_THE_SAME_IN_ANY_SHELL = /^[\w\s./:*|=,-]*$/;
 
 function strictest<Item extends Pick<Verdict, "decision">>(items: readonly Item[]): Item | undefined {
   return items.reduce<Item | undefined>(
@@ -43,7 +43,9 @@ export function locationOf({ shell, job }: Effect & { kind: "exec" }, workspace:
 }
 
 export function examineCommand(command: string, rules: readonly Rule[] = [], location?: Location): Finding[] {
-  const start = location?.cwd ?? ".";
+  const start = posixSpelling(location?.cwd ?? ".");
+  const isPowerShell = /powershell|pwsh/.test(location?.shell ?? "");
+  const translated = isPowerShell ? asBash(command) : location?.shell === "cmd" ? undefined : command;
   const variables = location?.variables;
   const whole = `command ${JSON.stringify([start, command, ...(variables ? [variables] : [])])}`;
   const keyOf = (cwd: string, lead: string[], words: Word[]): string =>
@@ -52,7 +54,7 @@ export function examineCommand(command: string, rules: readonly Rule[] = [], loc
       : whole;
 
   function examine(operation: Operation): Finding {
-    const plain = { decision: "allow", isVouchedFor: false } as const;
+    const plain = { decision: "allow" as const, isVouchedFor: false, paths: [] };
     if (operation.kind === "unclear")
       return { ...plain, reason: UNCLEAR, readOnly: false, key: whole, ...operation.hazard };
     if (operation.kind === "redirect") {
@@ -61,26 +63,50 @@ export function examineCommand(command: string, rules: readonly Rule[] = [], loc
         ? target.known && /^\/dev\/(?:null|stdout|stderr)$/.test(target.value)
         : !/^\/dev\/(?:tcp|udp)\//.test(target.value);
       const key = keyOf(cwd, [writes ? ">" : "<"], [target]);
-      return { ...plain, reason: ORDINARY, readOnly, key, ...redirectHazard(target, writes, cwd, location) };
+      return {
+        ...plain,
+        reason: ORDINARY,
+        readOnly,
+        key,
+        paths: writes ? [] : pathsIn([target], cwd),
+        ...redirectHazard(target, writes, cwd, location),
+      };
     }
     const { part, wrapped, parent } = operation;
     const isUnaltered = part.assignments.every(isHarmlessAssignment);
-    const readOnly = isUnaltered && isSystemProgram(part) && (wrapped?.isTransparent ?? onlyReads(part));
+    const readOnly = isPowerShell
+      ? powershellOnlyReads(part)
+      : isUnaltered && isSystemProgram(part) && (wrapped?.isTransparent ?? onlyReads(part));
     const hazard = hazardOf(part, parent, location);
     const rule = strictest(rules.filter((candidate) => matches(candidate, part)));
     const dependsOnInput = part.input !== undefined || part.inputOrigin !== undefined;
     const key = dependsOnInput ? whole : keyOf(part.cwd, part.assignments, part.words);
     if (rule && hazard?.decision !== "deny") {
       const reason = `A rule ${RULE_VERBS[rule.decision]} \`${rule.prefix.join(" ")}\`.${rule.reason ? ` ${rule.reason}` : ""}`;
-      return { decision: rule.decision, reason, readOnly, key, isVouchedFor: rule.decision === "allow" && isUnaltered };
+      return {
+        decision: rule.decision,
+        reason,
+        readOnly,
+        key,
+        paths: [],
+        isVouchedFor: rule.decision === "allow" && isUnaltered,
+      };
     }
     const reason = hazard ? `\`${textOf(part)}\`: ${hazard.reason}` : ORDINARY;
-    return { ...plain, ...hazard, reason, readOnly, key };
+    return { ...plain, ...hazard, reason, readOnly, key, paths: pathsIn(part.args, part.cwd) };
   }
-  const operations = operationsOf(command, start, variables);
-  const isForeign = /powershell|pwsh|cmd/.test(location?.shell ?? "") && !MEANS_THE_SAME_IN_ANY_SHELL.test(command);
-  if (isForeign || location?.isInput) operations.push({ kind: "unclear" });
+  // What cannot be put into bash's terms is still searched for hazards as it stands.
+  const operations = operationsOf(translated ?? command, start, variables);
+  if (translated === undefined || location?.isInput) operations.push({ kind: "unclear" });
   return operations.map(examine);
+}
+
+function pathsIn(words: readonly Word[], cwd: string): string[] {
+  return words.flatMap(({ value, known }) => {
+    const path = value.replace(/^-[\w-]*[=:]?/, "");
+    if (!known) return UNKNOWN;
+    return /^~|^[\\/]{2}|^\w{2,}::?[\\/](?!\/)/.test(path) ? path : resolveFrom(cwd, path);
+  });
 }
 
 function textOf({ words }: Part): string {

@@ -42,8 +42,29 @@ const WINDOWS_VITAL = [
   /^(?:%homedrive%)?(?:%|\$env:|\$)(?:userprofile|homepath|home|programfiles(?:\(x86\))?|programdata|(?:local)?appdata)%?$/,
 ];
 
+const DRIVE = /^([a-z]):(?=[\\/]|$)/i;
+const DRIVES = "/cygdrive";
+
+/** A path on a Windows drive or share, spelled so that the rules for other paths hold for it. */
+export function posixSpelling(path: string): string {
+  if (!DRIVE.test(path) && !/^\\\\\w/.test(path)) return path;
+  return `${DRIVES}/${path.replace(DRIVE, "$1").replace(/^\\\\/, "unc/").replaceAll("\\", "/")}`.toLowerCase();
+}
+
+/** The way back from `posixSpelling`. */
+export function windowsSpelling(path: string): string {
+  return path.replace(/^\/cygdrive\/([a-z])(?:\/|$)/, "$1:/").replace(/^\/cygdrive\/unc\//, "//");
+}
+
+/** On Windows a backslash parts names, letter case means nothing, and Git's bash writes C: as /c. */
+function onWindows(value: string): string {
+  const path = posixSpelling(value).replaceAll("\\", "/").toLowerCase();
+  return /^\/[a-z](?:\/|$)/.test(path) ? DRIVES + path : path;
+}
+
 /** The path that `value` names from `cwd`, as far as spelling tells. A home folder becomes `/home/NAME`. */
-export function resolveFrom(cwd: string, value: string): string {
+export function resolveFrom(cwd: string, given: string): string {
+  const value = cwd.startsWith(`${DRIVES}/`) ? onWindows(given) : given;
   const path = value.replace(/^~([\w.-]*)(?=\/|$)/, (_, user: string) => `/home/${user || "~"}`);
   return posix.normalize(path.startsWith("/") || path.startsWith(UNKNOWN) ? path : `${cwd}/${path}`);
 }
@@ -57,7 +78,7 @@ export function placeOf(word: Word, cwd: string, location?: Location): Place {
   if (DISK.test(path)) return "disk";
   const segments = withoutWildcards(path.toLowerCase().split("/").filter(Boolean));
   if (isVital(segments)) return "vital";
-  if (location && overlaps(path, location.root)) return "other";
+  if (location && overlaps(path, posixSpelling(location.root))) return "other";
   if (SCRATCH.test(path)) return isSurely(word) && !path.includes(UNKNOWN) ? "scratch" : "other";
   return SYSTEM_FOLDERS.has(segments[0] ?? "") && segments[0] !== "dev" ? "system" : "other";
 }

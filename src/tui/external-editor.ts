@@ -24,7 +24,11 @@ export async function editFile(file: string, env: Host["env"]): Promise<void> {
   const editor = env.VISUAL || env.EDITOR || (isWindows ? "notepad" : "vi");
   // The variable may hold arguments, as in `code --wait`, so a shell reads it.
   const child = isWindows
-    ? spawn(`${editor} "${file}"`, { shell: true, stdio: "inherit" })
+    ? spawn(`${editor} "%CINCH_FILE%"`, {
+        shell: true,
+        stdio: "inherit",
+        env: { ...process.env, CINCH_FILE: file, NoDefaultCurrentDirectoryInExePath: "1" },
+      })
     : spawn("/bin/sh", ["-c", `${editor} "$1"`, "sh", file], { stdio: "inherit" });
   const [exitCode] = await once(child, "exit");
   if (exitCode !== 0)

@@ -115,6 +115,8 @@ export async function startInterface(options: AppOptions, firstRequest?: string)
     });
     controller = createController(app as App, ui, { ring, lend: terminal.lend, leave: () => leave(0) });
     becomeReady(controller);
+    // The sandbox proves itself now, so that what it leaves open is told before any request.
+    if (app?.workspace.mode !== "danger-full-access") app?.workspace.confinement().catch(() => {});
     // Keys that waited for the app, such as the one that turns previews on, act before any request.
     await ready;
     for (const text of early.splice(0)) controller.submit(text);

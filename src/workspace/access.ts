@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { SandboxMode, Verdict } from "../core/workspace.js";
+import { comparable } from "./path-spellings.js";
 import { type Zone, zoneOf } from "./zones.js";
 
 /** What one view of a workspace may do. */
@@ -29,7 +30,7 @@ export function mayRead(zones: readonly Zone[], rights: Rights, path: string): V
   const { kind } = zoneOf(zones, path);
   if (kind === "hidden" || PROCESS_FILE.test(path)) return HIDDEN;
   if (rights.approved) return ALLOWED;
-  const name = basename(path);
+  const name = comparable(basename(path));
   if (ENV_FILE.test(name) && !ENV_TEMPLATE.test(name)) return { decision: "ask", reason: "It may hold secrets." };
   if (kind !== "outside" || rights.mode === "danger-full-access") return ALLOWED;
   return { decision: "ask", reason: "Reading is confined to the project." };
@@ -40,7 +41,7 @@ export function mayWrite(zones: readonly Zone[], rights: Rights, path: string): 
   if (rights.sealed) return { decision: "deny", reason: "This agent may only read." };
   if (zone.kind === "hidden") return HIDDEN;
   if (rights.mode === "danger-full-access" && !rights.approved) return ALLOWED;
-  if (zone.kind === "protected" || CONTROL_FOLDER.test(path.slice(zone.path.length))) {
+  if (zone.kind === "protected" || CONTROL_FOLDER.test(comparable(path).slice(comparable(zone.path).length))) {
     return { decision: "deny", reason: "It is protected, because it decides what runs outside the sandbox." };
   }
   if (rights.approved) return ALLOWED;

@@ -82,7 +82,7 @@ export function openCommands(setup: CommandSetup): Commands {
   async function prepare(command: string, rights: Rights, prelude = "", tty = false): Promise<PreparedCommand> {
     const { mode, network } = rights;
     const plain = shell.argv(prelude + command);
-    const own = tty ? { ...env, ...TERMINAL_VARIABLES } : env;
+    const own = { ...env, ...(tty && TERMINAL_VARIABLES), ...shell.env?.(prelude + command) };
     const withTerminal = (argv: string[]): string[] => (tty ? onTerminal(argv, programFolders) : argv);
     const usual = setup.rights;
     const granted = usual.mode !== "danger-full-access" && (rights.approved || (network && !usual.network));
@@ -91,8 +91,8 @@ export function openCommands(setup: CommandSetup): Commands {
     const sandbox = await backend();
     jobs.inspect();
     const writing = mode === "workspace-write" ? writingZones(bounds, changesGit(command)) : [];
-    // Only bubblewrap has terminals of its own. To open one under the others, a command would need the user's too.
-    const isInside = sandbox.backend === "bubblewrap";
+    // To open a terminal under Landlock, a command would need the user's too.
+    const isInside = sandbox.backend !== "landlock";
     const confined = await sandbox.confine(isInside ? withTerminal(plain) : plain, own, {
       zones: zonesFor(writing),
       network,

@@ -36,3 +36,8 @@ export function commandEnvironment(env: Environment, keep: readonly string[] = [
 export function looksSecret(name: string, value: string): boolean {
   return (SECRET_NAME.test(name) && !HARMLESS_NAME.test(name)) || ADDRESS_WITH_PASSWORD.test(value);
 }
+
+/** By its name in capitals. Windows writes `Path`, and only `process.env` itself overlooks that. */
+export function variableOf(env: Environment, name: string): string | undefined {
+  return env[name] ?? Object.entries(env).find(([key]) => key.toUpperCase() === name)?.[1];
+}

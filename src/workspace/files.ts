@@ -1,4 +1,4 @@
-import { constants, readdirSync, readFileSync, renameSync, type Stats, statSync } from "node:fs";
+import { constants, readdirSync, readFileSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
 import { access, mkdir, open, readFile, stat, unlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { CinchError, messageOf, systemCode } from "../core/errors.js";
@@ -24,6 +24,7 @@ const PROBLEMS: Record<string, [CinchError["code"], string]> = {
   ERR_INVALID_ARG_VALUE: ["usage", "is not a valid path"],
   EACCES: ["denied", "is out of reach: permission denied"],
   EPERM: ["denied", "is out of reach: permission denied"],
+  EBUSY: ["locked", "is held by another program"],
   EROFS: ["denied", "is on a read-only file system"],
   ENOSPC: ["storage", "was not written: the disk is full"],
   EDQUOT: ["storage", "was not written: the disk quota is used up"],
@@ -85,9 +86,20 @@ export async function writeAtomically(
     await requireUnchanged(path, expected);
     if (isShared) await overwrite(path, content);
     // In one tick with the release, which would otherwise remove the mark of this process's next write.
-    else renameSync(mark, path);
+    else replaceFile(mark, path);
   } finally {
     release();
+  }
+}
+
+/** Windows refuses a rename over a file that a program holds open, though that mostly lets it be written. */
+export function replaceFile(from: string, to: string): void {
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (process.platform !== "win32" || !["EPERM", "EACCES", "EBUSY"].includes(systemCode(error) ?? "")) throw error;
+    writeFileSync(to, readFileSync(from));
+    rmSync(from);
   }
 }
 

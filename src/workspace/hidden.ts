@@ -29,7 +29,8 @@ export function hiddenPatterns(paths: readonly string[]): HiddenPatterns {
     while (!entryAt(folder) && dirname(folder) !== folder) folder = dirname(folder);
     const glob = relative(folder, path).replaceAll(sep, "/");
     if (!WILDCARD.test(glob)) return [];
-    const matches = picomatch(glob, { dot: true, nocase: true, nonegate: true, noextglob: true });
+    const isMatch = picomatch(glob.normalize(), { dot: true, nocase: true, nonegate: true, noextglob: true });
+    const matches = (name: string): boolean => isMatch(name.normalize());
     const depth = glob.includes("**") ? Infinity : glob.split("/").length;
     return { path, folder: realPath(folder), matches, depth };
   });
@@ -53,7 +54,9 @@ export function hiddenPatterns(paths: readonly string[]): HiddenPatterns {
   return {
     covering: (path) =>
       patterns.flatMap(({ folder, matches }) => {
-        const names = isWithin(folder, path) ? relative(folder, path).split(sep) : [];
+        const names = isWithin(folder, path)
+          ? path.split(sep).filter(Boolean).slice(folder.split(sep).filter(Boolean).length)
+          : [];
         const last = names.findLastIndex((_, index) => matches(names.slice(0, index + 1).join("/")));
         return last === -1 ? [] : zones("hidden", [join(folder, ...names.slice(0, last + 1))]);
       }),

@@ -4,8 +4,10 @@ import { warnOfUnknownOptions } from "../core/options.js";
 import type { SandboxMode, Verdict, Workspace } from "../core/workspace.js";
 import { mayRead, mayWrite, type Rights } from "./access.js";
 import type { Commands } from "./commands.js";
+import { variableOf } from "./environment.js";
 import { fileError, fileInfo, listFolder, readBytes, removeFile, writeAtomically } from "./files.js";
 import { anchored, hiddenPatterns } from "./hidden.js";
+import { plainSpelling, spellingProblem } from "./path-spellings.js";
 import { entryAt, findProgram, isWithin, realPath, searchFolders } from "./paths.js";
 import type { Scope } from "./ripgrep.js";
 import { posixShell, windowsShell } from "./shell.js";
@@ -103,8 +105,12 @@ export function localWorkspace(options: LocalWorkspaceOptions): Workspace {
     return opening;
   }
 
+  const problemWith = (absolute: string): string | undefined =>
+    spellingProblem(absolute, [root, cwd, ...bounds.writableRoots, home ?? root]);
+
   function locate(path: string): string {
-    const absolute = resolve(cwd, expandHome(path, home));
+    const absolute = resolve(cwd, plainSpelling(expandHome(path, home)));
+    if (problemWith(absolute)) return absolute;
     // Under bubblewrap, what a command wrote to /tmp is in the private temporary folder.
     const moved = open && absolute.startsWith("/tmp/") && join(open.scratch.temporary, absolute.slice("/tmp".length));
     const entry = moved && entryAt(moved);
@@ -113,6 +119,8 @@ export function localWorkspace(options: LocalWorkspaceOptions): Workspace {
 
   function view(rights: Rights): Workspace {
     function judge(operation: "read" | "write", real: string): Verdict {
+      const reason = problemWith(real);
+      if (reason) return { decision: "deny", reason };
       const zones = [...readingZones(), ...(open?.zones ?? []), ...patterns.covering(real)];
       if (operation === "read") return mayRead(zones, rights, real);
       return mayWrite([...zones, ...writingZones(bounds, false)], rights, real);
@@ -212,8 +220,9 @@ export function localWorkspace(options: LocalWorkspaceOptions): Workspace {
 }
 
 function boundsOf(options: LocalWorkspaceOptions): Bounds {
-  const env = options.env ?? process.env;
-  const homeVariable = env.HOME || env.USERPROFILE;
+  const given = options.env ?? process.env;
+  const env = process.platform === "win32" ? { ...given, Path: undefined, PATH: variableOf(given, "PATH") } : given;
+  const homeVariable = env.HOME || variableOf(env, "USERPROFILE");
   const home = homeVariable ? realPath(resolve(homeVariable)) : undefined;
   const root = realPath(resolve(options.root ?? options.cwd));
   const expand = (path: string): string => expandHome(expandVariables(path, env), home);
@@ -234,7 +243,11 @@ function boundsOf(options: LocalWorkspaceOptions): Bounds {
 const VARIABLE = /^(?:\$(\w+)|\$\{(\w+)\}|%(\w+)%)(?=$|[\\/])/;
 
 function expandVariables(path: string, env: Bounds["env"]): string {
-  return path.replace(VARIABLE, (whole, plain, braced, windows) => env[plain ?? braced ?? windows] || whole);
+  return path.replace(
+    VARIABLE,
+    (whole, plain, braced, windows) =>
+      (windows ? variableOf(env, windows.toUpperCase()) : env[plain ?? braced]) || whole,
+  );
 }
 
 /** Entries that do not do what they seem to. */

@@ -8,10 +8,12 @@ import {
   realpathSync,
   type Stats,
 } from "node:fs";
-import { basename, delimiter, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { basename, delimiter, dirname, extname, isAbsolute, join, resolve, sep, win32 } from "node:path";
+import { type Environment, variableOf } from "./environment.js";
+import { comparable, plainSpelling } from "./path-spellings.js";
 
 const MAX_LINKS = 40;
-const IGNORES_CASE = process.platform === "darwin" || process.platform === "win32";
+const WINDOWS_PROGRAMS = [".exe", ".com", ".cmd", ".bat"];
 
 /** What is at the path, without following a last link. Nothing when it is missing or out of reach. */
 export function entryAt(path: string): Stats | undefined {
@@ -32,7 +34,7 @@ export function realPath(absolute: string, linksLeft = MAX_LINKS): string {
   }
   const rest = missing.reverse().join(sep);
   try {
-    return join(realpathSync.native(existing), rest);
+    return plainSpelling(join(realpathSync.native(existing), rest));
   } catch {
     if (linksLeft === 0 || !entryAt(existing)?.isSymbolicLink()) return absolute;
     return realPath(resolve(realPath(dirname(existing)), readlinkSync(existing), rest), linksLeft - 1);
@@ -41,7 +43,7 @@ export function realPath(absolute: string, linksLeft = MAX_LINKS): string {
 
 /** Whether `path` is `folder` or lies below it. Both are absolute and normal. */
 export function isWithin(folder: string, path: string): boolean {
-  const [outer, inner] = IGNORES_CASE ? [folder.toLowerCase(), path.toLowerCase()] : [folder, path];
+  const [outer, inner] = [comparable(folder), comparable(path)];
   return (
     inner.startsWith(outer) && (inner.length === outer.length || inner[outer.length] === sep || outer.endsWith(sep))
   );
@@ -55,8 +57,11 @@ export function searchFolders(variable = ""): string[] {
     .map((folder) => resolve(folder));
 }
 
+/** On Windows npm puts a shell script with no ending beside each batch file, and that one cannot be started. */
 export function findProgram(name: string, folders: readonly string[]): string | undefined {
-  return folders.map((folder) => join(folder, name)).find(isProgram);
+  const needsEnding = process.platform === "win32" && !WINDOWS_PROGRAMS.includes(extname(name).toLowerCase());
+  const names = needsEnding ? WINDOWS_PROGRAMS.map((ending) => name + ending) : [name];
+  return folders.flatMap((folder) => names.map((each) => join(folder, each))).find(isProgram);
 }
 
 export function isProgram(path: string): boolean {
@@ -76,4 +81,9 @@ export function entriesIn(folder: string): Dirent[] {
   } catch {
     return [];
   }
+}
+
+/** One of the programs that Windows comes with. */
+export function windowsProgram(name: string, env: Environment = process.env): string {
+  return win32.join(variableOf(env, "SYSTEMROOT") ?? "C:\\Windows", "System32", name);
 }

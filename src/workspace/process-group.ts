@@ -1,4 +1,4 @@
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { closeSync, existsSync } from "node:fs";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
@@ -6,12 +6,12 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { CinchError, messageOf, systemCode } from "../core/errors.js";
 import type { Environment } from "./environment.js";
 import type { OpenPipe } from "./output-pipe.js";
+import { hasMembers, signalTree, startProgram } from "./programs.js";
 import type { Scratch } from "./scratch.js";
 
 export const MAX_STARTS = 8;
 const GRACE_MS = 1000;
 const POLL_MS = 50;
-const WINDOWS = process.platform === "win32";
 
 export interface Launch {
   argv: string[];
@@ -75,7 +75,7 @@ export async function startGroup(
 
   const programExit = new Promise<Exit>((resolve) => {
     child.on("exit", (code, signal) => {
-      const leftRunning = !launch.supervised && signalGroup(pid, 0);
+      const leftRunning = !launch.supervised && hasMembers(pid);
       resolve({ code: code ?? 128 + (signal ? constants.signals[signal] : 0), leftRunning });
     });
   });
@@ -91,8 +91,7 @@ export async function startGroup(
   let over = false;
   const ended = programExit.then(async ({ leftRunning }) => {
     // A group of zombies that nobody collects still takes signals, so a kill is trusted to have worked.
-    while (leftRunning && !killed && signalGroup(pid, 0))
-      await new Promise((wake) => setTimeout(wake, POLL_MS).unref());
+    while (leftRunning && !killed && hasMembers(pid)) await new Promise((wake) => setTimeout(wake, POLL_MS).unref());
     over = true;
     release();
     await Promise.all([exited, drained()]);
@@ -106,11 +105,10 @@ export async function startGroup(
     ended,
     async stop() {
       if (over) return ended;
-      if (WINDOWS) execFile("taskkill", ["/pid", String(pid), "/t", "/f"], { cwd: scratch.folder }, () => {});
-      else signalGroup(innerGroup ?? pid, "SIGTERM");
+      signalTree(innerGroup ?? pid, "SIGTERM");
       const insist = setInterval(() => {
         killed = true;
-        if (!over && !signalGroup(pid, "SIGKILL")) child.kill("SIGKILL");
+        if (!over && !signalTree(pid, "SIGKILL")) child.kill("SIGKILL");
       }, GRACE_MS);
       await ended;
       clearInterval(insist);
@@ -122,15 +120,12 @@ export async function startGroup(
 }
 
 async function spawnDetached(launch: Launch, cwd: string, output: number | undefined): Promise<ChildProcess> {
-  const [program = "", ...args] = launch.argv;
   const reports = launch.supervised ? (["pipe", "pipe"] as const) : [];
   try {
-    const child = spawn(program, args, {
+    const child = startProgram(launch.argv, {
       cwd,
       env: launch.env,
-      // On Windows this would open a console, and free the child from the job that ends it with Cinch.
-      detached: !WINDOWS,
-      windowsHide: true,
+      detached: true,
       stdio: [launch.hasInput ? "pipe" : "ignore", output ?? "pipe", output ?? "pipe", ...reports],
     });
     if (child.pid === undefined) await new Promise((_, reject) => child.on("error", reject));
@@ -155,15 +150,6 @@ function startFailure(error: unknown, cwd: string): CinchError {
     });
   }
   return new CinchError("unsupported", `The command did not start in ${cwd}: ${messageOf(error)}.`, { cause: error });
-}
-
-/** Whether any process got the signal. */
-function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return !WINDOWS && process.kill(-group, signal);
-  } catch {
-    return false;
-  }
 }
 
 /** What was written before an exit is already in the pipe, and one whole turn of the event loop reads it. */

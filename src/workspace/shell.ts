@@ -1,11 +1,13 @@
 import { win32 } from "node:path";
-import type { Environment } from "./environment.js";
-import { findProgram, isProgram } from "./paths.js";
+import { type Environment, variableOf } from "./environment.js";
+import { findProgram, isProgram, windowsProgram } from "./paths.js";
 
 export interface Shell {
   name: string;
   /** The program and arguments that run a command. */
   argv(command: string): string[];
+  /** The variables that it needs for that. */
+  env?(command: string): Environment;
 }
 
 export function posixShell(folders: readonly string[]): Shell {
@@ -22,18 +24,32 @@ export function quoted(text: string): string {
 
 /** Git's bash where there is one, since models know it best. The `bash.exe` in System32 starts another system. */
 export function windowsShell(env: Environment, exists: (path: string) => boolean = isProgram): Shell {
-  const variable = (name: string): string | undefined =>
-    Object.entries(env).find(([key]) => key.toUpperCase() === name)?.[1];
-  const folders = (variable("PATH") ?? "").split(";").filter((folder) => win32.isAbsolute(folder));
-  const gitFolders = folders.filter((folder) => exists(win32.join(folder, "git.exe")));
-  const bash = gitFolders.map((folder) => win32.join(folder, "..", "bin", "bash.exe")).find(exists);
-  if (bash) return { name: "bash", argv: (command) => [bash, "-c", "--", command] };
+  const folders = (variableOf(env, "PATH") ?? "").split(";").filter((folder) => win32.isAbsolute(folder));
+  const installations = [
+    // Git's program is in cmd\, or for a user of its bash in mingw64\bin\.
+    ...folders
+      .filter((folder) => exists(win32.join(folder, "git.exe")))
+      .flatMap((folder) => [`${folder}\\..`, `${folder}\\..\\..`]),
+    `${variableOf(env, "PROGRAMFILES") ?? "C:\\Program Files"}\\Git`,
+  ];
+  const bash = installations.map((folder) => win32.join(folder, "bin", "bash.exe")).find(exists);
+  // It reads backslashes and wildcards on its command line by rules of its own, and would run another text than was judged.
+  if (bash)
+    return {
+      name: "bash",
+      argv: () => [bash, "-c", 'eval "$CINCH_COMMAND"'],
+      env: (CINCH_COMMAND) => ({ CINCH_COMMAND }),
+    };
 
-  const builtIn = win32.join(variable("SYSTEMROOT") ?? "C:\\Windows", "System32/WindowsPowerShell/v1.0/powershell.exe");
+  const builtIn = windowsProgram("WindowsPowerShell\\v1.0\\powershell.exe", env);
   const powershell = folders.map((folder) => win32.join(folder, "pwsh.exe")).find(exists) ?? builtIn;
-  const flags = ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"];
-  return {
-    name: "powershell",
-    argv: (command) => [powershell, ...flags, `[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); ${command}`],
-  };
+  return { name: "powershell", argv: (command) => [powershell, ...POWERSHELL_FLAGS, powershellScript(command)] };
+}
+
+export const POWERSHELL_FLAGS: readonly string[] = ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"];
+
+/** Left alone, PowerShell writes in a legacy code page, and turns every program's failure into exit code 1. */
+export function powershellScript(command: string): string {
+  const encoding = "try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new() } catch {}";
+  return `${encoding}; ${command}\nif (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }`;
 }

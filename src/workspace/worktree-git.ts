@@ -1,10 +1,10 @@
-import { spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { realpathSync } from "node:fs";
-import { devNull } from "node:os";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CinchError, systemCode } from "../core/errors.js";
 import { oneLine } from "../core/text.js";
+import { startProgram } from "./programs.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -36,8 +36,10 @@ export interface Repository {
   commitOf(name: string): Promise<string | undefined>;
 }
 
+/** Git for Windows knows this name too, and not the one that Node gives. */
+const NOWHERE = "/dev/null";
 const INERT: [string, string][] = [
-  ["core.hooksPath", devNull],
+  ["core.hooksPath", NOWHERE],
   ["core.fsmonitor", "false"],
   ["core.sparseCheckout", "false"],
   ["core.splitIndex", "false"],
@@ -57,7 +59,7 @@ const LOCATION_VARIABLES = /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|PREFIX|OBJ
 
 export function runGit(args: string[], { cwd, env, input, signal }: GitOptions): Promise<GitResult> {
   return new Promise((done, fail) => {
-    const child = spawn("git", args, { cwd, env, signal, windowsHide: true });
+    const child = startProgram(["git", ...args], { cwd, env, signal }) as ChildProcessWithoutNullStreams;
     const output: Buffer[] = [];
     const errors: Buffer[] = [];
     child.stdout.on("data", (chunk: Buffer) => output.push(chunk));

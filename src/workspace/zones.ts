@@ -27,6 +27,25 @@ export interface Bounds {
   confineReads: boolean;
 }
 
+const CREDENTIALS_BY_PLATFORM: Partial<Record<NodeJS.Platform, string[]>> = {
+  darwin: ["Library/Cookies", "Library/Application Support/Google/Chrome", "Library/Application Support/Firefox"],
+  win32: [
+    "_netrc",
+    ...[
+      "GitHub CLI",
+      "gcloud",
+      "gnupg",
+      "Mozilla",
+      "Microsoft/Credentials",
+      "Microsoft/Protect",
+      "Microsoft/Windows/PowerShell/PSReadLine",
+    ].map((name) => `AppData/Roaming/${name}`),
+    ...["Microsoft/Credentials", "Microsoft/Edge/User Data", "Google/Chrome/User Data"].map(
+      (name) => `AppData/Local/${name}`,
+    ),
+  ],
+};
+
 const CREDENTIALS_IN_HOME = [
   ".ssh",
   ".gnupg",
@@ -60,6 +79,7 @@ const CREDENTIALS_IN_HOME = [
   ".codex/auth.json",
   ".claude/.credentials.json",
   "Library/Keychains",
+  ...(CREDENTIALS_BY_PLATFORM[process.platform] ?? []),
 ];
 
 /** These matter when the project is the home folder itself. */

@@ -16,6 +16,16 @@ test("a small model's call that goes round in circles is cut off, and does not r
   expect(events.find(({ type }) => type === "outcome")?.usage.outputTokens).toBeLessThan(400);
 });
 
+test("a small model is not shown a result again that had to be cut", async () => {
+  const workspace = memoryWorkspace({}, { commands: { "cat notes": NOTES.repeat(40) } });
+  const { session, last } = await smallModel(Array(2).fill(spoken("bash", { command: "cat notes" })), [], {
+    workspace,
+  });
+  await session.send("Look.");
+  expect(last(1)).toMatch(/Search or read \S+ for more/);
+  expect(last(2)).toContain(SAME_AS_BEFORE);
+});
+
 test("a small model is not shown a long result twice in a row, and its stall still ends on time", async () => {
   const calls = Array(9).fill(spoken("read", { path: "notes.txt" }));
   const { session, events } = await smallModel(calls, [], { workspace: memoryWorkspace({ "notes.txt": NOTES }) });

@@ -14,6 +14,11 @@ export function scratchFolder() {
   return folder;
 }
 
+/** What Windows' programs need beside the path. */
+export function windowsVariables(home: string) {
+  return process.platform === "win32" ? { USERPROFILE: home, PATHEXT: ".COM;.EXE;.BAT;.CMD" } : {};
+}
+
 interface RunOptions {
   input?: string;
   env?: Record<string, string>;
@@ -25,7 +30,14 @@ export function project(files: Record<string, string | Uint8Array> = {}) {
   const base = scratchFolder();
   const [dir, home, state] = ["project", "home", "state"].map((name) => join(base, name)) as [string, string, string];
   for (const folder of [dir, home, state]) mkdirSync(folder);
-  const env = { PATH: process.env.PATH ?? "", HOME: home, CINCH_HOME: state, LANG: "C.UTF-8", TERM: "dumb" };
+  const env = {
+    PATH: process.env.PATH ?? "",
+    HOME: home,
+    CINCH_HOME: state,
+    LANG: "C.UTF-8",
+    TERM: "dumb",
+    ...windowsVariables(home),
+  };
 
   function put(file: string, content: string | Uint8Array) {
     mkdirSync(dirname(resolve(dir, file)), { recursive: true });

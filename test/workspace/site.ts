@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { onTestFinished } from "vitest";
 import { type LocalWorkspaceOptions, localWorkspace } from "../../src/workspace/local.js";
+import { windowsVariables } from "../support/project.js";
 
 /** A scratch project beside a made-up home folder, a state folder and a folder named `outside`. */
 export function site(files: Record<string, string | Uint8Array> = {}, base = tmpdir()) {
@@ -16,7 +17,7 @@ export function site(files: Record<string, string | Uint8Array> = {}, base = tmp
   });
 
   const at = (file: string) => path.resolve(root, file);
-  const env = { PATH: process.env.PATH, HOME: home };
+  const env = { PATH: process.env.PATH, HOME: home, ...windowsVariables(home) };
   const notices: string[] = [];
   function put(file: string, content: string | Uint8Array) {
     fs.mkdirSync(path.dirname(at(file)), { recursive: true });

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { workspaceFor } from "../../app/agent-settings.js";
+import { redactor, reportFacts } from "../../app/bug-report.js";
 import { languageChecks } from "../../app/language-checks.js";
 import { type ChosenModel, choose } from "../../app/models/choose-model.js";
 import { checkSpeed, checkToolCall, checkWindow, type Finding } from "../../app/models/model-checks.js";
@@ -16,18 +17,15 @@ import { bytesIn } from "../../workspace/snapshots/storage.js";
 
 const WORTH_NAMING_BYTES = 10e6;
 
-const SANDBOX_FIXES: Partial<Record<NodeJS.Platform, string>> = {
-  linux: "Install bubblewrap, and allow it user namespaces.",
-  win32: "Run Cinch under WSL 2 with bubblewrap.",
-};
-
 export const command: Command = {
-  usage: ["doctor"],
+  usage: ["doctor [--report]"],
   details: "Sends the model two short requests that hold nothing of yours. Exits 1 if a check fails.",
   takes: "agent",
+  flags: { report: { help: "Add what a bug report needs, and leave out keys and your folders' names" } },
   async run(invocation) {
     const { settings, host, signal } = invocation;
     let failures = 0;
+    const redact = invocation.flags.report ? redactor(settings, host) : (text: string) => text;
 
     async function check(name: string, run: () => Finding | Promise<Finding>): Promise<boolean> {
       const { grade, text, fix } = await (async () => run())().catch((error: unknown): Finding => {
@@ -36,11 +34,14 @@ export const command: Command = {
         return { grade: "fail", text: message, fix };
       });
       const lines = [`${grade.padEnd(6)}${name.padEnd(15)}${text}`, ...(fix ? [`${" ".repeat(21)}Fix: ${fix}`] : [])];
-      process.stdout.write(`${printable(lines.join("\n"))}\n`);
+      process.stdout.write(`${printable(redact(lines.join("\n")))}\n`);
       if (grade === "fail") failures++;
       return grade !== "fail";
     }
 
+    const facts = invocation.flags.report ? reportFacts(settings, host, workspaceFor(settings, host).shell) : [];
+    for (const [name, text] of facts)
+      process.stdout.write(`${printable(redact(`${"".padEnd(6)}${name.padEnd(15)}${text}`))}\n`);
     await check("configuration", () => checkConfiguration(invocation));
     await check("data folder", () => checkDataFolder(host.dataFolder));
     await check("sandbox", () => checkSandbox(invocation));
@@ -100,15 +101,16 @@ async function checkSandbox({ host, settings, signal }: Invocation): Promise<Fin
   if (settings.sandbox === "danger-full-access") {
     return { grade: "warn", text: "switched off", fix: "Use --sandbox workspace-write to confine commands." };
   }
-  const workspace = workspaceFor(settings, host);
-  const fix = SANDBOX_FIXES[process.platform];
+  const workspace = workspaceFor(settings, { ...host, notify() {} });
   try {
     const { backend, gaps } = await workspace.confinement();
-    if (backend === "none") return { grade: "fail", text: ["None works here.", ...gaps].join(" "), fix };
+    const [told, fix] = ["none", "landlock"].includes(backend) ? [gaps.slice(0, -1), gaps.at(-1)] : [gaps];
+    // Windows has none to fail.
+    if (backend === "none") return { grade: process.platform === "win32" ? "warn" : "fail", text: told.join(" "), fix };
     const { exitCode, output } = await workspace.exec("exit 0", { signal, timeoutMs: 20_000 });
     if (exitCode !== 0) return { grade: "fail", text: `${backend} cannot run a command: ${oneLine(output, 200)}`, fix };
     return gaps.length > 0
-      ? { grade: "warn", text: [`${backend}.`, ...gaps].join(" "), fix }
+      ? { grade: "warn", text: [`${backend}.`, ...told].join(" "), fix }
       : { grade: "ok", text: backend };
   } finally {
     await workspace.close();

@@ -118,7 +118,7 @@ export function languagesOf(workspace: Workspace, servers: LanguageServerOptions
 /** Where a project keeps programs of its own. Python's comes first on a server's path too, which finds its packages. */
 export function programFolders({ cwd, root }: Workspace): string[] {
   const folders = [...new Set([cwd, root])].flatMap((folder) =>
-    ["node_modules/.bin", ".venv/bin", "venv/bin"].map((own) => join(folder, own)),
+    ["node_modules/.bin", ".venv/bin", "venv/bin", ".venv/Scripts", "venv/Scripts"].map((own) => join(folder, own)),
   );
   return folders.filter(existsSync);
 }

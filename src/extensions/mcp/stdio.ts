@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
@@ -8,6 +8,7 @@ import { CinchError, messageOf, systemCode } from "../../core/errors.js";
 import { oneLine } from "../../core/text.js";
 import { lines } from "../../models/frames.js";
 import type { Environment } from "../../workspace/environment.js";
+import { signalTree, startProgram } from "../../workspace/programs.js";
 import type { Scratch } from "../../workspace/scratch.js";
 
 const GRACE_MS = 300;
@@ -32,10 +33,7 @@ export interface ServerTransport extends Transport {
 
 export async function stdioTransport(program: Program, scratch: () => Scratch): Promise<ServerTransport> {
   if (!existsSync(program.cwd)) throw new CinchError("config", `Its folder ${program.cwd} does not exist.`);
-  if (process.platform !== "win32") return groupTransport(program, scratch);
-  // There a child ends with its parent anyway, and the client's own transport knows how to start `npx.cmd`.
-  const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
-  return new StdioClientTransport({ ...program, env: program.env as Record<string, string>, stderr: "ignore" });
+  return groupTransport(program, scratch);
 }
 
 /** The client's own transport ends only the launcher, such as `npx`, and nothing at all when Cinch is killed. */
@@ -45,11 +43,8 @@ function groupTransport({ command, args, cwd, env }: Program, scratch: () => Scr
   let log = "";
 
   function signalGroup(signal: NodeJS.Signals): void {
-    try {
-      if (child?.pid) process.kill(-child.pid, signal);
-    } catch {
-      // Nothing of it is left.
-    }
+    // On Windows the number of one that has ended may be another program's by now.
+    if (child?.pid && (process.platform !== "win32" || child.exitCode === null)) signalTree(child.pid, signal);
   }
 
   /** True for an answer. Servers log to standard output by mistake, and such a line is no reason to lose the next. */
@@ -102,7 +97,7 @@ function groupTransport({ command, args, cwd, env }: Program, scratch: () => Scr
   const transport: ServerTransport = {
     async start() {
       const reaper = scratch();
-      child = spawn(command, args, { cwd, env, detached: true });
+      child = startProgram([command, ...args], { cwd, env, detached: true }) as ChildProcessWithoutNullStreams;
       if (child.pid === undefined) throw startFailure(command, (await once(child, "error"))[0]);
       child.stdin.on("error", () => {});
       child.stderr.setEncoding("utf8").on("data", (text: string) => {

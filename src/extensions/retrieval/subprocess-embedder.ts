@@ -45,6 +45,7 @@ export function subprocessEmbedder(command: readonly string[], options: Subproce
     id: `subprocess ${command.join(" ")}`,
     async embed(texts, signal) {
       if (texts.length === 0) return [];
+      const { startProgram } = await import("../../workspace/programs.js");
       const release = await takeTurn(signal);
       const cancel = (): void => child?.end(signal?.reason);
       const timer = setTimeout(() => child?.end(fault(`gave no answer in ${timeoutMs / 1000} s`)), timeoutMs);
@@ -52,8 +53,10 @@ export function subprocessEmbedder(command: readonly string[], options: Subproce
       try {
         signal?.throwIfAborted();
         if (!child || child.ended) {
-          const { spawn } = process.getBuiltinModule("node:child_process");
-          child = converse(spawn(program, rest, { cwd: options.cwd, env: options.env, windowsHide: true }), fault);
+          child = converse(
+            startProgram([program, ...rest], { cwd: options.cwd, env: options.env }) as ChildProcessWithoutNullStreams,
+            fault,
+          );
         }
         const answer = readAnswer(await child.ask(JSON.stringify({ texts })), texts.length);
         if (typeof answer !== "string") return answer;

@@ -1,5 +1,6 @@
 /** Tells versions of a file apart. It guards against accidents, so a checksum is enough. */
 export function fingerprint(bytes: Uint8Array): string {
+  // zlib is loaded here to keep it out of start-up.
   return `${bytes.length}-${process.getBuiltinModule("node:zlib").crc32(bytes).toString(16)}`;
 }
 

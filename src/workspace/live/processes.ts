@@ -28,7 +28,7 @@ const LISTENING = /^ *\d+: (\w+):(\w+) \S+ 0A(?: +\S+){5} +(\d+)/gm;
 /** A process may end between any two reads. */
 function orNothing<Value>(read: () => Value): Value | undefined {
   try {
-    return read();
+    return process.platform === "linux" ? read() : undefined;
   } catch {
     return undefined;
   }

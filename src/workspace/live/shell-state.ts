@@ -15,7 +15,7 @@ const NEVER_CARRIED = /^(?:_|PWD|OLDPWD|SHLVL|PS\d|SHELLOPTS|BASHOPTS|IFS|CDPATH
  */
 export function resumeShell({ cwd, variables = {} }: ShellState, file: string): string {
   expectReport(file);
-  const report = `test -f ${quoted(file)} && { pwd -P && printf '\\0' && command -p env -0 && printf .; } >|${quoted(file)}`;
+  const report = `test -f ${quoted(file)} && { pwd -P && printf '\\0' && ${listVariables()} && printf .; } >|${quoted(file)}`;
   return [
     `trap ${quoted(`{ eval "\${__at_exit-}"; ${report} || :; } 9>&2 2>&-`)} EXIT`,
     ...Object.entries(variables)
@@ -25,6 +25,12 @@ export function resumeShell({ cwd, variables = {} }: ShellState, file: string): 
     // On the command's own first line, so that its line numbers hold.
     "",
   ].join("; ");
+}
+
+/** Only GNU's `env` is sure to know `-0`, and not every bash on Linux has `compgen`. */
+function listVariables(): string {
+  if (process.platform === "linux") return "command -p env -0";
+  return `compgen -e | while IFS= read -r __name; do printf '%s=%s\\0' "$__name" "\${!__name-}"; done`;
 }
 
 /** The shell writes only to a file that exists, so a job that ends later leaves no variables lying about. */

@@ -1,5 +1,6 @@
 import { type StdioOptions, spawn } from "node:child_process";
 import { join } from "node:path";
+import { oneLine } from "../../core/text.js";
 import type { Confinement } from "../../core/workspace.js";
 import type { Environment } from "../environment.js";
 import type { Expose } from "../live/ports.js";
@@ -33,19 +34,26 @@ export interface Machine {
   typical: Limits;
 }
 
-/** Runs a command with the real arguments. It must be able to write where it may, and unable to where it may not. */
-export async function confines(backend: Backend, { scratch, typical }: Machine): Promise<boolean> {
-  const script = 'true > "$1/.probe" && ! true > "$2" && rm "$1/.probe"';
-  const command = ["/bin/sh", "-c", script, "probe", scratch.temporary, join(scratch.kept, "probe")];
-  for (let starts = 0; starts < MAX_STARTS; starts++) {
+const PROOF = 'true > "$1/.probe" && rm "$1/.probe" || exit 81; if true > "$2"; then exit 82; fi; exit 83';
+/** None is 0, so a launcher that runs nothing cannot pass. */
+const ENDINGS = { refusedTooMuch: 81, refusedTooLittle: 82, confined: 83 };
+
+/** The back end, once a real command could write where it may and not where it may not. Otherwise, what went wrong. */
+export async function proved(backend: Backend, { scratch, typical }: Machine): Promise<Backend | string> {
+  const command = ["/bin/sh", "-c", PROOF, "probe", scratch.temporary, join(scratch.kept, "probe")];
+  for (let starts = 1; ; starts++) {
     const launch = await backend.confine(command, { PATH: SYSTEM_PATH }, typical);
-    const { passed, complaint } = await probe(launch);
-    if (!launch.falseStart?.test(complaint)) return passed;
+    const { code, complaint } = await probe(launch);
+    if (starts < MAX_STARTS && launch.falseStart?.test(complaint)) continue;
+    if (code === ENDINGS.confined) return backend;
+    if (code === ENDINGS.refusedTooLittle) return `${backend.backend} let a write through that it had to refuse.`;
+    const failure =
+      code === ENDINGS.refusedTooMuch ? "refused a write that it had to allow" : "could not run a command";
+    return `${backend.backend} ${failure}${complaint.trim() && ` (${oneLine(complaint, 160)})`}.`;
   }
-  return false;
 }
 
-function probe({ argv, env, supervised }: Launch): Promise<{ passed: boolean; complaint: string }> {
+function probe({ argv, env, supervised }: Launch): Promise<{ code?: number | null; complaint: string }> {
   const [program = "", ...args] = argv;
   const reports = supervised ? (["pipe", "pipe"] as const) : [];
   const stdio: StdioOptions = ["ignore", "ignore", "pipe", ...reports];
@@ -56,7 +64,7 @@ function probe({ argv, env, supervised }: Launch): Promise<{ passed: boolean; co
   });
   for (const report of child.stdio.slice(3)) report?.on("data", () => {});
   return new Promise((resolve) => {
-    child.on("error", () => resolve({ passed: false, complaint }));
-    child.on("close", (code) => resolve({ passed: code === 0, complaint }));
+    child.on("error", ({ message }) => resolve({ complaint: message }));
+    child.on("close", (code) => resolve({ code, complaint }));
   });
 }

@@ -1,7 +1,7 @@
 import { CinchError } from "../../core/errors.js";
 import { findProgram } from "../paths.js";
 import { zones } from "../zones.js";
-import { type Backend, confines, type Machine } from "./backend.js";
+import { type Backend, type Machine, proved } from "./backend.js";
 import { cachesToOverlay, privateFolders } from "./caches.js";
 import { type Holder, startHolder } from "./holder.js";
 import { mountArguments } from "./mounts.js";
@@ -42,7 +42,7 @@ interface Shared {
   holder: Promise<Holder | undefined>;
 }
 
-export async function bubblewrap(machine: Machine): Promise<Backend | undefined> {
+export async function bubblewrap(machine: Machine): Promise<Backend | string | undefined> {
   const bwrap = findProgram("bwrap", machine.programFolders);
   if (!bwrap) return undefined;
   const nsenter = findProgram("nsenter", machine.programFolders);
@@ -50,18 +50,19 @@ export async function bubblewrap(machine: Machine): Promise<Backend | undefined>
 
   if (holder) {
     const backend = await firstThatConfines(machine, bwrap, { nsenter, holder: Promise.resolve(holder) });
-    if (backend) return backend;
+    if (typeof backend === "object") return backend;
     holder.close();
   }
   return firstThatConfines(machine, bwrap);
 }
 
-async function firstThatConfines(machine: Machine, bwrap: string, shared?: Shared): Promise<Backend | undefined> {
+async function firstThatConfines(machine: Machine, bwrap: string, shared?: Shared): Promise<Backend | string> {
+  let tried: Backend | string = "";
   for (const proc of PROC_MOUNTS) {
-    const backend = backendWith(machine, bwrap, proc, shared);
-    if (await confines(backend, machine)) return backend;
+    tried = await proved(backendWith(machine, bwrap, proc, shared), machine);
+    if (typeof tried === "object") break;
   }
-  return undefined;
+  return tried;
 }
 
 function backendWith(machine: Machine, bwrap: string, proc: readonly string[], shared?: Shared): Backend {

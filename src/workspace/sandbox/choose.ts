@@ -1,6 +1,8 @@
+import { findProgram } from "../paths.js";
 import type { Backend, Machine } from "./backend.js";
 
-type Candidate = (machine: Machine) => Promise<Backend | undefined>;
+/** A back end that has proved itself, or else why it failed to. Nothing for one that is not installed. */
+type Candidate = (machine: Machine) => Promise<Backend | string | undefined>;
 
 const CANDIDATES: Partial<Record<NodeJS.Platform, Candidate[]>> = {
   linux: [
@@ -10,22 +12,28 @@ const CANDIDATES: Partial<Record<NodeJS.Platform, Candidate[]>> = {
   darwin: [async (machine) => (await import("./seatbelt.js")).seatbelt(machine)],
 };
 
-const REMEDIES: Partial<Record<NodeJS.Platform, string>> = {
-  linux: "Install bubblewrap to get one.",
-  win32: "Run Cinch under WSL 2 to get one.",
-};
+const UNCONFINED =
+  "No sandbox works on this machine, so commands run unconfined and any that does more than read the project needs approval.";
 
-/** The best back end that proves to work on this machine. */
+async function remedies({ programFolders }: Machine, platform: NodeJS.Platform): Promise<string[]> {
+  if (platform === "win32") return ["Run Cinch under WSL 2 to get one."];
+  if (platform !== "linux") return ["Please report it, with the output of `cinch doctor --report`."];
+  return [(await import("./advice.js")).bubblewrapAdvice(findProgram("bwrap", programFolders) !== undefined)];
+}
+
+/** The best back end that proves to work on this machine. Where that is Landlock or none, its last gap is the remedy. */
 export async function chooseBackend(machine: Machine, platform: NodeJS.Platform = process.platform): Promise<Backend> {
+  const failures: string[] = [];
   for (const candidate of CANDIDATES[platform] ?? []) {
-    const backend = await candidate(machine);
-    if (backend) return backend;
+    const tried = await candidate(machine);
+    if (typeof tried === "string") failures.push(tried);
+    else if (tried?.backend === "landlock")
+      return { ...tried, gaps: [...tried.gaps, ...(await remedies(machine, platform))] };
+    else if (tried) return tried;
   }
-  const gap =
-    "No sandbox works on this machine, so commands run unconfined and any that does more than read needs approval.";
   return {
     backend: "none",
-    gaps: [[gap, REMEDIES[platform] ?? []].flat().join(" ")],
+    gaps: [UNCONFINED, ...failures, ...(await remedies(machine, platform))],
     confine: async (argv, env) => ({ argv: [...argv], env }),
   };
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { entriesIn, entryAt, isWithin } from "../paths.js";
 import { type Zone, zoneOf } from "../zones.js";
-import { type Backend, confines, type Machine } from "./backend.js";
+import { type Backend, type Machine, proved } from "./backend.js";
 import { privateFolders } from "./caches.js";
 
 /** A command has a session of its own, so /dev/tty is never the user's terminal. */
@@ -9,12 +9,11 @@ const WRITABLE_DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/shm", "/d
 const READABLE_WHEN_CONFINED = ["/proc", "/dev/random", "/dev/urandom", "/run/systemd/resolve"];
 
 const GAPS = [
-  "The sandbox is using Landlock, which confines only files: commands can use the network and local sockets, signal other programs, change file modes, and leave a daemon running.",
+  "The network is open to commands: the sandbox is using Landlock, which confines only files. They can also use local sockets, signal other programs, change file modes, and leave a daemon running.",
   "Protected files inside the project are put back after a command instead of being locked, and hidden ones there can be read.",
-  "Install bubblewrap for the full sandbox.",
 ];
 
-export async function landlock(machine: Machine): Promise<Backend | undefined> {
+export async function landlock(machine: Machine): Promise<Backend | string | undefined> {
   const launcher = await import("@deepseek-ai/node-addon-system/landlock-run").catch(() => undefined);
   if (!launcher) return undefined;
   const program = launcher.launcherPath();
@@ -32,7 +31,7 @@ export async function landlock(machine: Machine): Promise<Backend | undefined> {
       };
     },
   };
-  return (await confines(backend, machine)) ? backend : undefined;
+  return proved(backend, machine);
 }
 
 /**

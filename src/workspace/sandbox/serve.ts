@@ -1,8 +1,8 @@
-import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import type { ServerProcess } from "../../core/workspace.js";
 import type { Launch } from "../process-group.js";
+import { signalTree, startProgram } from "../programs.js";
 import type { Scratch } from "../scratch.js";
 
 const KEPT_COMPLAINT = 2000;
@@ -18,8 +18,7 @@ export async function startServer(
 ): Promise<ServerProcess> {
   const { argv, env } = await confine([...(WINDOWS ? [] : ERRORS_APART), ...command]);
   closed.throwIfAborted();
-  const [program = "", ...args] = argv;
-  const child = spawn(program, args, { cwd, env, detached: !WINDOWS, windowsHide: true, stdio: Array(6).fill("pipe") });
+  const child = startProgram(argv, { cwd, env, detached: true, stdio: Array(WINDOWS ? 3 : 6).fill("pipe") });
   await once(child, "spawn");
   const pid = child.pid as number;
   const release = scratch.reapOnExit(pid);
@@ -38,12 +37,7 @@ export async function startServer(
   function kill(): void {
     if (isOver) return;
     isOver = true;
-    try {
-      if (WINDOWS) execFile("taskkill", ["/pid", String(pid), "/t", "/f"], () => {});
-      else process.kill(-pid, "SIGKILL");
-    } catch {
-      // Nothing of the group was left.
-    }
+    signalTree(pid, "SIGKILL");
   }
   function stop(): void {
     isStopped = true;
@@ -53,6 +47,8 @@ export async function startServer(
   // The supervisor reports the program's end here, and would itself stay for what the program left running.
   status?.once("data", kill);
   const ended = once(child, "exit").then(() => {
+    // On Windows its number may be another program's by now.
+    if (WINDOWS) isOver = true;
     kill();
     release();
     closed.removeEventListener("abort", stop);

@@ -1,9 +1,9 @@
-import { chmodSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, rmdirSync, rmSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, systemCode } from "../../core/errors.js";
 import { isDiskFull } from "../../log/file-journal.js";
 import type { Restoration } from "../checkpoints.js";
-import { clearStrayWrites, WRITING } from "../files.js";
+import { clearStrayWrites, replaceFile, WRITING } from "../files.js";
 import { entryAt, realPath } from "../paths.js";
 import type { Line, RequestRecord } from "./history.js";
 import type { Kept } from "./kept.js";
@@ -224,7 +224,7 @@ function put(file: string, { kind, mode }: { kind: "file" | "link"; mode: number
       writeFileSync(temporary, content, { flag: "wx", mode: 0o600 });
       chmodSync(temporary, mode);
     }
-    renameSync(temporary, file);
+    replaceFile(temporary, file);
   } catch (error) {
     rmSync(temporary, { force: true });
     throw error;
