@@ -1,4 +1,4 @@
-import { join, relative } from "node:path";
+import { join, relative, sep } from "node:path";
 import { fenced } from "../core/text.js";
 import type { Host } from "../settings/host.js";
 import { entriesIn } from "../workspace/paths.js";
@@ -10,7 +10,7 @@ const FAULTS = "Does it hold a bug? Name each real one, worst first, with its fi
 
 /** Cinch's own requests. Each comes with what it is about, since a small model invents what it would have to look up. */
 export function ownCommands({ root, cwd }: Host): PromptCommand[] {
-  const shown = (name: string): string => relative(cwd, join(root, name));
+  const shown = (name: string): string => relative(cwd, join(root, name)).replaceAll(sep, "/");
   return [
     {
       name: "init",
@@ -21,7 +21,9 @@ export function ownCommands({ root, cwd }: Host): PromptCommand[] {
           `Write ${shown("AGENTS.md")} for coding agents: what this project is, how to build, test and lint it, its layout, ` +
           "and its conventions. Keep it under 40 lines, and state only what you saw. If the file exists, improve it.";
         return {
-          text: [request, files.length > 0 && `Start from ${files.join(" ")}`, typed.trim()].filter(Boolean).join("\n"),
+          text: [request, files.length > 0 && `Start from ${files.sort().join(" ")}`, typed.trim()]
+            .filter(Boolean)
+            .join("\n"),
         };
       },
     },
@@ -31,7 +33,7 @@ export function ownCommands({ root, cwd }: Host): PromptCommand[] {
       takes: "WHAT",
       async expand(typed, { run }) {
         if (typed.trim()) return { text: `Review ${typed.trim()}. Change nothing. ${FAULTS}` };
-        const changes = await run("git status --short && git diff HEAD");
+        const changes = await run("git status --short; git diff HEAD");
         return { text: `${fenced(changes)}\nReview this diff. Change nothing. ${FAULTS}` };
       },
     },

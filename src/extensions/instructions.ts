@@ -79,7 +79,7 @@ function sectionsOf(
     if (!isOwn && decision !== "allow") throw new Error(`${file}: ${reason}`);
     const text = readUserFile(file)?.trim();
     if (text === undefined && depth > 0) throw new Error(`${file} is imported, but does not exist.`);
-    const source = isOwn ? (depth > 0 ? file : "the user") : relative(root, file);
+    const source = isOwn ? (depth > 0 ? file : "the user") : relative(root, file).replaceAll(sep, "/");
     sections.set(real, text ? `Instructions from ${source}:\n${text}` : "");
     for (const { path, isAlone } of importsIn(text ?? "")) {
       attempt(() => {

@@ -27,7 +27,8 @@ export function asBash(command: string): string | undefined {
     else if (ignored && !isFirst) continue;
     else if (value === undefined || (isFirst && !bare)) return undefined;
     else if (isFirst && SAME_AS_CD.has(value.toLowerCase())) words.push("cd");
-    else words.push(/^[\w./:+-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`);
+    // In quotes, a name such as `select` is no keyword of bash's.
+    else words.push(!isFirst && /^[\w./:+-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`);
     isFirst = separator !== undefined;
   }
   return words.join(" ");

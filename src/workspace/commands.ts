@@ -61,6 +61,7 @@ export function openCommands(setup: CommandSetup): Commands {
   ];
 
   const closing = new AbortController();
+  const servers: Promise<unknown>[] = [];
   let reports = 0;
   let probed: Promise<Backend> | undefined;
   async function probe(): Promise<Backend> {
@@ -138,7 +139,9 @@ export function openCommands(setup: CommandSetup): Commands {
         const CARGO_TARGET_DIR = join(cacheZones[0]?.path ?? scratch.temporary, "cargo-target");
         return sandbox.confine(argv, { ...own, CARGO_TARGET_DIR }, { zones: zonesFor([]), network: false });
       };
-      return startServer(command, confine, { cwd: bounds.cwd, scratch, closed: closing.signal });
+      const server = await startServer(command, confine, { cwd: bounds.cwd, scratch, closed: closing.signal });
+      servers.push(server.ended);
+      return server;
     },
     async keep(text) {
       const file = scratch.nextKeptFile();
@@ -149,6 +152,8 @@ export function openCommands(setup: CommandSetup): Commands {
       closing.abort();
       const sandbox = await probed?.catch(() => undefined);
       for (const warning of await jobs.close()) setup.notify(warning);
+      // Windows lets nobody remove a folder that a program still works in.
+      await Promise.allSettled(servers);
       sandbox?.close?.();
       await scratch.close();
     },

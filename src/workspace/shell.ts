@@ -46,10 +46,12 @@ export function windowsShell(env: Environment, exists: (path: string) => boolean
   return { name: "powershell", argv: (command) => [powershell, ...POWERSHELL_FLAGS, powershellScript(command)] };
 }
 
-export const POWERSHELL_FLAGS: readonly string[] = ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"];
+const POWERSHELL_FLAGS = ["-NoLogo", "-NoProfile", "-NonInteractive", "-Command"];
 
-/** Left alone, PowerShell writes in a legacy code page, and turns every program's failure into exit code 1. */
-export function powershellScript(command: string): string {
+/** Left alone, PowerShell writes in a legacy code page, and turns every failure into exit code 1. */
+function powershellScript(command: string): string {
   const encoding = "try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new() } catch {}";
-  return `${encoding}; ${command}\nif (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }`;
+  const isMissing = "$Error[0].Exception -is [Management.Automation.CommandNotFoundException]";
+  const code = `if (${isMissing}) { 127 } elseif ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }`;
+  return `${encoding}\n${command}\nif (-not $?) { exit $(${code}) }`;
 }

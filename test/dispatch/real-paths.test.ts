@@ -85,3 +85,22 @@ test.each([
 test("a name that looks like two others is left alone", async () => {
   expect(await dispatch("write", { path: "a b" })).toEqual({ path: "a b", content: "ran" });
 });
+
+test.each([String.raw`C:\Users\me\project\lib\tax.py`, "c:/Users/me/project/lib/tax.py"])(
+  "the invented Windows path %s is mapped too",
+  async (path) => {
+    expect(await dispatch("read", { path })).toMatchObject({ path: "lib/tax.py" });
+    expect(await dispatch("bash", { command: `cat "${path}"` })).toMatchObject({ command: 'cat "lib/tax.py"' });
+  },
+);
+
+test.skipIf(process.platform === "win32")(
+  "elsewhere than on Windows, no file gets a Windows path for its name",
+  async () => {
+    expect(await dispatch("write", { path: String.raw`lib\new.py` })).toMatchObject({ path: "lib/new.py" });
+    expect(await dispatch("write", { path: String.raw`C:\Users\me\new.py` })).toMatchObject({ isError: true });
+    expect(await dispatch("write", { path: String.raw`C:\Users\me\new.py` }, "Make new.py.")).toMatchObject({
+      path: "new.py",
+    });
+  },
+);

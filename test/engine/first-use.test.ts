@@ -130,5 +130,7 @@ test.skipIf(process.platform === "win32")(
 
 test("opens a model store of version 1", () => {
   const store = fileURLToPath(new URL("samples/model-store-v1", import.meta.url));
-  expect(storedModels(store)).toMatchObject([{ name: "owner/tiny", file: join(store, "tiny-4f1c2a9e/model.gguf") }]);
+  expect(storedModels(store)).toMatchObject([
+    { name: "owner/tiny", file: join(store, "tiny-4f1c2a9e/model-Q8_0.gguf") },
+  ]);
 });

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { createServer, type RequestListener } from "node:http";
 import { createRequire } from "node:module";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { createServer as everything } from "@modelcontextprotocol/server-everything/dist/server/index.js";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -42,7 +43,7 @@ test("the reference servers work side by side", async () => {
     { content: expect.stringContaining("is 5") },
     { images: [{ mediaType: "image/png" }] },
     { content: "Buy milk." },
-    { content: `${site.dir}/notes.txt` },
+    { content: join(site.dir, "notes.txt") },
     { isError: true },
   ]);
   expect(offered().find(({ name }) => name === "mcp__files__search_files")?.parameters).toHaveProperty(

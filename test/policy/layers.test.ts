@@ -250,3 +250,24 @@ describe("a command that the sandbox has probably blocked", () => {
     expect(runs).toEqual(expected);
   });
 });
+
+test.each([
+  ["cat src/a.txt", false],
+  ["grep -rn '/api/users' .", false],
+  ["cat ~/.ssh/id", true],
+  ["cat ../other/*.txt", true],
+  ["wc -l < /other/a.txt", true],
+  ["cd /other && cat a.txt", true],
+  ["cat secret.pem", true],
+  ["cat $FILE", true],
+])("with no sandbox, the read `%s` asks: %s", async (command, asks) => {
+  const files = { "src/a.txt": "", "secret.pem": "", "/other/a.txt": "" };
+  const inner = memoryWorkspace(files, { cwd: "/project", hiddenPaths: ["secret.pem"] });
+  const workspace: Workspace = { ...inner, confinement: async () => ({ backend: "none", gaps: [] }) };
+  const { session } = await scripted([call("bash", { command }), "Done."], {
+    workspace,
+    tools: codingTools(),
+    approval: "on-request",
+  });
+  expect((await session.send("Look.")).status).toBe(asks ? "suspended" : "done");
+});

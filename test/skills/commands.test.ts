@@ -43,7 +43,7 @@ test("Claude Code's folders are read with their subfolders, and Cinch's own win"
   expect({ ship: await typed("/git:ship 3"), tidy: await typed("/tidy"), pdf: await typed("/pdf a.pdf") }).toEqual({
     ship: "Ship 3.",
     tidy: "Ours.",
-    pdf: `Fill a.pdf with ${site.dir}/.claude/skills/office/pdf/fill $1.`,
+    pdf: `Fill a.pdf with ${join(site.dir, ".claude/skills/office/pdf")}/fill $1.`,
   });
   expect(app.extensions.commands()).toMatchObject([
     { name: "mine" },
@@ -102,14 +102,14 @@ test("an inline command's output takes its place, and code spans are left alone"
 });
 
 test.each([
-  ["a rule denies it", { rules: [{ prefix: ["touch"], decision: "deny" }] }, "yes", false],
+  ["a rule denies it", { rules: [{ prefix: ["echo"], decision: "deny" }] }, "yes", false],
   ["--tools leaves out bash", { tools: ["read"] }, "yes", false],
   ["a hook denies it", { hooks: [{ event: "before_tool", command: "exit 2" }] }, "yes", false],
   ["no one can be asked", { approval: "untrusted" }, undefined, false],
   ["the user says no", { approval: "untrusted" }, "no", false],
   ["the user says yes", { approval: "untrusted" }, "yes", true],
 ])("an inline command is judged: %s", async (_, settings, answer, ran) => {
-  const site = project({ ".claude/commands/a.md": "Now: !`touch made`" });
+  const site = project({ ".claude/commands/a.md": "Now: !`echo x > made`" });
   const { typed, notices } = await extended({ ...UNCONFINED, ...settings }, ["Done."], { site });
   const text = await typed("/a", { approve: answer && (async () => answer) });
   expect({ ran: site.has("made"), toldModel: text?.includes("was not run"), toldUser: notices.length === 1 }).toEqual({
@@ -120,7 +120,7 @@ test.each([
 });
 
 test("leaving an inline command's question cancels the request", async () => {
-  const site = project({ ".claude/commands/a.md": "Now: !`touch made`" });
+  const site = project({ ".claude/commands/a.md": "Now: !`echo x > made`" });
   const { app } = await extended({ ...UNCONFINED, approval: "untrusted" }, [], { site });
   const { status } = await app.send("/a", { approve: async () => undefined });
   expect({

@@ -123,3 +123,10 @@ test.each([...new Set([thisNode, otherNode])])(
     await expectWorkingLibrary(node, `git+file://${source}`);
   },
 );
+
+test("an install that its user cannot write to keeps its code cache in the data folder", async () => {
+  const prefix = folder("read-only");
+  await shell(`npm install -g ${tarball} && chmod -R a-w lib`, prefix);
+  await expectWorkingCommand(thisNode, prefix).finally(() => shell("chmod -R u+w lib", prefix));
+  expect(readdirSync(join(base, "home/.local/share/cinch/code-cache"))).toEqual([expect.stringMatching(/-run$/)]);
+});

@@ -19,7 +19,8 @@ for (const [path, content] of Object.entries({
   mkdirSync(dirname(join(base, path)), { recursive: true });
   writeFileSync(join(base, path), content);
 }
-symlinkSync(join(base, "elsewhere"), join(base, "project/handbook"), "junction");
+// Wine makes no links.
+if (!process.env.CINCH_TEST_WINE) symlinkSync(join(base, "elsewhere"), join(base, "project/handbook"), "junction");
 const { call, workspace } = toolBench({}, { workspace: localWorkspace({ cwd: join(base, "project") }) });
 afterAll(async () => {
   await workspace.close();

@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync, execSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { dirname } from "node:path";
 import { text as textOf } from "node:stream/consumers";
@@ -28,7 +28,7 @@ describe("batch files", () => {
       "a b",
       "a&echo x>ran.txt",
       'a"&echo x>ran.txt&"',
-      "%PATH%",
+      "100%",
       "!PATH!",
       "^|<>()",
       "C:\\dir\\",
@@ -37,6 +37,17 @@ describe("batch files", () => {
     const child = startProgram(["tool", ...args], { cwd: root, env: { ...process.env, PATH: at("../bin & more") } });
     const [output] = await Promise.all([textOf(child.stdout), once(child, "close")]);
     expect({ args: JSON.parse(output), ran: has("ran.txt") }).toEqual({ args, ran: false });
+  });
+
+  test("a variable's name in an argument is not expanded", async ({ skip }) => {
+    const { at, put } = site({ "echo.js": "console.log(process.argv[2])" });
+    put("tool.cmd", shim(at("echo.js")));
+    const env = { ...process.env, ONCE: "%TWICE%", TWICE: "expanded" };
+    skip(
+      execSync("echo %ONCE%", { env }).includes("expanded"),
+      "This Wine's cmd expands a value again, unlike Windows'",
+    );
+    expect((await textOf(startProgram([at("tool.cmd"), "%TWICE%"], { env }).stdout)).trim()).toBe("%TWICE%");
   });
 
   test("an MCP server starts through one", async () => {
@@ -92,6 +103,7 @@ describe("PowerShell", () => {
   test.each([
     [`node -e "process.exit(7)"`, 7],
     ["Get-Content missing.txt", 1],
+    ["no-such-program", 127],
     ['echo "a ""b"" c" # a comment', 0],
   ])("%s exits with %i", async (command, exitCode) => {
     const { open, env } = site();
@@ -115,7 +127,7 @@ test("Git's bash gets a command exactly as it was judged", ({ skip }) => {
 
 test("stopping ends a command's whole tree", async ({ skip }) => {
   const usage = spawnSync(windowsProgram("taskkill.exe"), ["/pid", "99999999", "/t"], { encoding: "latin1" });
-  skip(/invalid command line option/.test(usage.stdout + usage.stderr), "this Wine's taskkill has no /t");
+  skip(/invalid command line option/.test(usage.stdout + usage.stderr), "This Wine's taskkill has no /t");
   const { open, text, has } = site({
     "parent.js":
       'require("child_process").spawn(process.execPath, ["child.js"], { detached: true, stdio: "ignore" }); setTimeout(() => {}, 60000)',

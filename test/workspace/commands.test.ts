@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { resumeShell, shellLeft } from "../../src/workspace/live/shell-state.js";
 import { HEARTBEAT, isSilent, site } from "./site.js";
 
 const patiently = { timeout: 30_000 };
@@ -171,4 +172,17 @@ test("a working folder that has gone is named, and a write brings it back", asyn
   await expect(workspace.exec("true")).rejects.toThrow(/working folder .* no longer exists/);
   await workspace.write("b", "");
   expect((await workspace.exec("ls")).output).toBe("b\n");
+});
+
+test.skipIf(process.platform === "win32")("a shell's variables carry over without GNU's env too", async () => {
+  const { open, at } = site();
+  const platform = vi.spyOn(process, "platform", "get").mockReturnValue("darwin");
+  const prelude = resumeShell({}, at("report"));
+  platform.mockRestore();
+  expect(prelude).not.toContain("env -0");
+  await open({ sandbox: "danger-full-access" }).exec(`${prelude}set -u; IFS=A; export A=$'one\\ntwo' EMPTY=`);
+  expect(shellLeft(at("report"), { cwd: at("."), env: {} }).shell?.variables).toMatchObject({
+    A: "one\ntwo",
+    EMPTY: "",
+  });
 });

@@ -20,13 +20,13 @@ export async function lookAlike(workspace: Workspace, path: string): Promise<str
   const names = path.slice(root.length).split(sep === "/" ? "/" : /[\\/]/);
   for (const [index, name] of names.entries()) {
     if (!(await workspace.stat(real || ".").catch(() => true)))
-      return isChanged ? join(real, ...names.slice(index)) : undefined;
+      return isChanged ? join(real, ...names.slice(index)).replaceAll(sep, "/") : undefined;
     const entries = (await workspace.list(real || ".").catch(() => [])).map((entry) => entry.replace(/\/$/, ""));
     const [twin, another] = entries.includes(name) ? [] : entries.filter((entry) => asTyped(entry) === asTyped(name));
     isChanged ||= twin !== undefined && another === undefined;
     real = join(real, twin !== undefined && another === undefined ? twin : name);
   }
-  return isChanged ? real : undefined;
+  return isChanged ? real.replaceAll(sep, "/") : undefined;
 }
 
 /** So that a model can tell two names apart, and write the real one in a command. */
