@@ -28,8 +28,11 @@ test("the packed command, once installed, searches, edits, runs a command, check
     `npm install --global --no-audit --prefix "${prefix}" ./${readdirSync(base).find((name) => name.endsWith(".tgz"))}`,
     base,
   );
-  const command = join(prefix, WINDOWS ? "cinch.cmd" : "bin/cinch");
-  const cinch = (words: string) => shell(`"${command}" ${words}`, dir, { CINCH_HOME: state });
+  const shim = `"${join(prefix, WINDOWS ? "cinch.cmd" : "bin/cinch")}"`;
+  // Wine 8's cmd gives up, in silence, at the last line of every batch file that npm writes.
+  const needsNode = process.env.CINCH_TEST_WINE && !(await shell(`${shim} --version`, base));
+  const command = needsNode ? `node "${join(prefix, "node_modules/cinch-agent/dist/cinch.cjs")}"` : shim;
+  const cinch = (words: string) => shell(`${command} ${words}`, dir, { CINCH_HOME: state });
 
   const { flags, requests } = await ollamaServer([
     use("grep", { pattern: "RATE =" }),
@@ -44,7 +47,7 @@ test("the packed command, once installed, searches, edits, runs a command, check
   expect(results, said).toEqual([
     expect.stringContaining("lib/tax.py"),
     expect.stringContaining("amount * RATE"),
-    expect.stringContaining("lib/tax.py"),
+    expect.stringContaining("Edited lib"),
     expect.stringContaining("docs/née.md"),
     expect.stringMatching(/Grüße.*Exit code 3/s),
   ]);

@@ -28,7 +28,6 @@ describe("batch files", () => {
       "a b",
       "a&echo x>ran.txt",
       'a"&echo x>ran.txt&"',
-      "100%",
       "!PATH!",
       "^|<>()",
       "C:\\dir\\",
@@ -47,7 +46,7 @@ describe("batch files", () => {
       execSync("echo %ONCE%", { env }).includes("expanded"),
       "This Wine's cmd expands a value again, unlike Windows'",
     );
-    expect((await textOf(startProgram([at("tool.cmd"), "%TWICE%"], { env }).stdout)).trim()).toBe("%TWICE%");
+    expect((await textOf(startProgram([at("tool.cmd"), "%TWICE% 100%"], { env }).stdout)).trim()).toBe("%TWICE% 100%");
   });
 
   test("an MCP server starts through one", async () => {

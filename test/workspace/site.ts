@@ -13,7 +13,7 @@ export function site(files: Record<string, string | Uint8Array> = {}, base = tmp
   const opened = [];
   onTestFinished(async () => {
     await Promise.all(opened.map((workspace) => workspace.close()));
-    fs.rmSync(top, { recursive: true, force: true });
+    fs.rmSync(top, { recursive: true, force: true, maxRetries: 5 });
   });
 
   const at = (file: string) => path.resolve(root, file);
