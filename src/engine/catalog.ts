@@ -9,6 +9,8 @@ export interface KnownModel {
   bytes: number;
   /** It is the default on a machine with this much memory. */
   defaultFromGiB?: number;
+  /** It is never downloaded unless it is named. Once it is there, it counts as a default. */
+  isOnlyByName?: boolean;
   caveat?: string;
   /** Without these, the files are checked against the hashes that the hub reports. */
   pinned?: { revision: string; files: HubFile[] };
@@ -26,8 +28,31 @@ const SMOLLM2_TOKENIZER: Pin[] = [
   ["tokenizer_config.json", 3764, "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df"],
 ];
 
-/** Published as safetensors, which mirrors that refuse GGUF files often serve. */
-export const FALLBACK_MODEL: KnownModel = {
+/** It solved the most tasks in the least time, of the models that docs/embedded.md compares. */
+const SMOLLM3: KnownModel = {
+  name: "smollm3-3b",
+  source: "HuggingFaceTB/SmolLM3-3B",
+  defaultFromGiB: 5,
+  caveat: "suits small tasks only",
+  ...pinned("fcdab600285a1a9288ed2b08a38e2499bb9cca79", [
+    ["config.json", 1915, "c72b1031274ff4626e434d0019e88e95a767460135db9ee492eb80652b786af1"],
+    ["tokenizer.json", 17_208_819, "7b6a500b662a34eb3f0374db856ba4ad7de4c81040571d78dc0d357238930005"],
+    ["tokenizer_config.json", 50_387, "59a64b39f05ee0acf7479bbccf99a44d9e481c1a4a494eb03838ae3c35eb29be"],
+    ["chat_template.jinja", 5572, "a67c8ce5792ac7cabbdd2c00d55bcea8e5f634408502ac27473e5a02366cab39"],
+    [
+      "model-00001-of-00002.safetensors",
+      4_966_315_264,
+      "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd",
+    ],
+    [
+      "model-00002-of-00002.safetensors",
+      1_183_919_744,
+      "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
+    ],
+  ]),
+};
+
+const SMOLLM2: KnownModel = {
   name: "smollm2-1.7b",
   source: "HuggingFaceTB/SmolLM2-1.7B-Instruct",
   defaultFromGiB: 0,
@@ -50,7 +75,7 @@ export const EMBEDDING_MODEL: KnownModel = {
   ]),
 };
 
-/** The defaults come first, best first. They answer without thinking first, which a grammar would forbid. */
+/** The defaults come first, best first. */
 export const KNOWN_MODELS: readonly KnownModel[] = [
   {
     name: "qwen3-coder-30b",
@@ -63,8 +88,10 @@ export const KNOWN_MODELS: readonly KnownModel[] = [
     source: "unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M",
     bytes: 2.5e9,
     defaultFromGiB: 7,
+    isOnlyByName: true,
   },
-  FALLBACK_MODEL,
+  SMOLLM3,
+  SMOLLM2,
   {
     name: "smollm2-135m",
     source: "HuggingFaceTB/SmolLM2-135M-Instruct",

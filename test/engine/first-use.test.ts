@@ -35,7 +35,7 @@ test("with no one to ask and no --yes, it says the sizes and contacts nothing", 
   const hub = await serveHub({});
   await expect(embeddedModel({}, testHost({ HF_ENDPOINT: hub.url }).host)).rejects.toMatchObject({
     code: "usage",
-    message: expect.stringMatching(/engine \(about \d+ MB.* and qwen3-4b \(2\.5 GB/),
+    message: expect.stringMatching(/engine \(about \d+ MB.* and smollm3-3b \(6\.2 GB/),
     fix: expect.stringContaining("--yes"),
   });
   expect(hub.requests).toEqual([]);
@@ -47,10 +47,10 @@ test("a no downloads nothing", async () => {
   expect(hub.requests).toEqual([]);
 });
 
-test("the default is downloaded once, and later starts ask and contact no one", async () => {
+test("a better model is downloaded once, by name, and later starts take it, and ask and contact no one", async () => {
   const repositories = { "unsloth/Qwen3-4B-Instruct-2507-GGUF": { "q-Q4_K_M.gguf": await tinyGguf() } };
   const { host, hub, questions, bars } = await setUp(repositories, [true]);
-  await embeddedModel({}, host);
+  await embeddedModel({ model: "qwen3-4b" }, host);
   expect([questions.length, bars, hub.requests.length]).toEqual([1, ["Downloading qwen3-4b"], 2]);
   const model = await embeddedModel({ context: 1000 }, host);
   await model.prepare?.(new AbortController().signal);
@@ -60,7 +60,7 @@ test("the default is downloaded once, and later starts ask and contact no one", 
 test("when the default is refused, it offers the small model and says what that is good for", async () => {
   const { host, notices, questions } = await setUp({}, [true, false]);
   await expect(embeddedModel({}, host)).rejects.toThrow("Nothing was downloaded.");
-  expect(notices).toEqual([expect.stringMatching(/refused unsloth.*HTTP 403/)]);
+  expect(notices).toEqual([expect.stringMatching(/refused HuggingFaceTB.SmolLM3.*HTTP 403/)]);
   expect(questions[1]).toMatch(/^smollm2-1.7b suits small tasks only. Download smollm2-1.7b \(3.4 GB/);
 });
 

@@ -69,8 +69,10 @@ test("chooses a repository's files", () => {
 });
 
 test("the default model suits the memory", () => {
-  const best = [3.8, 7.6, 15.5, 31.2].map((gib) => defaultModels(gib * 2 ** 30)[0]?.name);
-  expect(best).toEqual(["smollm2-1.7b", "qwen3-4b", "qwen3-4b", "qwen3-coder-30b"]);
+  const best = [3.8, 7.6, 15.5, 31.2].map(
+    (gib) => defaultModels(gib * 2 ** 30).find((each) => !each.isOnlyByName)?.name,
+  );
+  expect(best).toEqual(["smollm2-1.7b", "smollm3-3b", "smollm3-3b", "qwen3-coder-30b"]);
 });
 
 test("the engine's builds suit the platform and its graphics card", () => {

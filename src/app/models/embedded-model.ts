@@ -1,7 +1,7 @@
 import { totalmem } from "node:os";
 import { basename, join } from "node:path";
 import type { Embedder, Model } from "../../core/model.js";
-import { defaultModels, EMBEDDING_MODEL, FALLBACK_MODEL } from "../../engine/catalog.js";
+import { defaultModels, EMBEDDING_MODEL } from "../../engine/catalog.js";
 import { embedded, embeddedEmbedder } from "../../engine/embedded.js";
 import { isRefusal } from "../../engine/hub.js";
 import { type ModelSource, parseModelName } from "../../engine/model-name.js";
@@ -28,17 +28,19 @@ export async function embeddedModel(settings: Settings, host: Host, signal?: Abo
   }
 
   if (settings.model) return open(parseModelName(settings.model, host));
-  const fallback = parseModelName(FALLBACK_MODEL.name, host);
   const memory = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
-  const defaults = defaultModels(memory).map(({ name }) => parseModelName(name, host));
-  const source = defaults.find((each) => storedModel(modelFolder(modelStore(host), each))) ?? defaults[0] ?? fallback;
-  try {
-    return await open(source);
-  } catch (error) {
-    if (!isRefusal(error) || source.name === fallback.name) throw error;
-    host.notify(`${error.message} A smaller model may be available.`);
-    return open(fallback);
+  const defaults = defaultModels(memory).map((known) => ({ ...known, source: parseModelName(known.name, host) }));
+  const stored = defaults.find(({ source }) => storedModel(modelFolder(modelStore(host), source)));
+  const offered = stored ? [stored] : defaults.filter(({ isOnlyByName }) => !isOnlyByName);
+  for (const { source } of offered.slice(0, -1)) {
+    try {
+      return await open(source);
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      host.notify(`${error.message} A smaller model may be available.`);
+    }
   }
+  return open((offered.at(-1) as (typeof offered)[number]).source);
 }
 
 export async function embeddingModel(settings: Settings, host: Host, signal?: AbortSignal): Promise<Embedder> {
