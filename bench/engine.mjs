@@ -8,6 +8,7 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { loadChat } from "../src/engine/chat.js";
+import { sharedLength } from "../src/engine/prompt-cache.js";
 import { speculate } from "../src/engine/speculation.js";
 import { ollamaClient } from "../src/models/protocols/ollama-client.js";
 import { engineHome, installed } from "../test/live/engine-set-up.js";
@@ -42,7 +43,7 @@ for (const [kind, text, limit] of [
   }
   const plain = await write(chat.window.sequence.evaluate(tokens.slice(-1), {}));
   const guessing = await write(speculate({ ...chat, ...chat.window }, tokens, {}, limit));
-  const output = plain.written.join() === guessing.written.join() ? "the same output" : "ANOTHER OUTPUT";
+  const output = `the first ${sharedLength(plain.written, guessing.written)} of them the same`;
   console.log(
     `${kind}, ${plain.written.length} tokens: ${show(plain.rate)} plainly, ${(guessing.rate / plain.rate).toFixed(2)} × that with guesses, ${output}`,
   );

@@ -303,17 +303,32 @@ test("llama.cpp is asked for its progress, and a long prompt and a long call are
   expect({ llamaCpp: sent()[0].return_progress, other: other.sent()[0].return_progress }).toEqual({ llamaCpp: true });
 });
 
-test("on llama.cpp with several slots, a sub-agent's first request gets one that is not its parent's", async () => {
-  const slots = [
-    { id: 0, id_task: 4 },
-    { id: 1, id_task: 2, is_processing: true },
-    { id: 2, id_task: 9 },
-  ];
-  const props = { default_generation_settings: { n_ctx: 4096 }, total_slots: 3 };
-  const { model, server } = await setUp(HI, {}, { "/props": props, "/slots": JSON.stringify(slots) });
-  for (const cacheKey of ["parent", "parent.child", "parent.child", "parent", "other"]) await ask(model, { cacheKey });
-  expect(server.bodies(CHAT).map((body) => body.id_slot)).toEqual([undefined, 0, undefined, undefined, undefined]);
-});
+test.each([
+  [90, undefined],
+  [10, 0],
+])(
+  "on llama.cpp, where a parent finds %i of its 100 tokens again, the next sub-agent gets slot %s",
+  async (cached, slot) => {
+    const slots = [
+      { id: 0, id_task: 4 },
+      { id: 1, id_task: 2, is_processing: true },
+      { id: 2, id_task: 9 },
+    ];
+    const props = { default_generation_settings: { n_ctx: 4096 }, total_slots: 3 };
+    const reply = sse(delta({}, "stop"), { usage: { prompt_tokens: 100 }, timings: { cache_n: cached } }, "[DONE]");
+    const { model, server } = await setUp(reply, {}, { "/props": props, "/slots": JSON.stringify(slots) });
+    for (const cacheKey of ["parent", "parent.one", "parent", "parent.two", "parent", "other"])
+      await ask(model, { cacheKey });
+    expect(server.bodies(CHAT).map((body) => body.id_slot)).toEqual([
+      undefined,
+      undefined,
+      undefined,
+      slot,
+      undefined,
+      undefined,
+    ]);
+  },
+);
 
 test("tells of a short call once it is whole, to whoever asks", async () => {
   const { model } = await setUp(stream(piece(0, "a", "read", '{"path":"{x}'), piece(0, undefined, undefined, '"}')));

@@ -8,7 +8,7 @@ import { toReplay } from "../history.js";
 import { isBadRequest, optionalFields } from "../optional-fields.js";
 import { MODEL_KEYS, type ModelOptions, settingsAmong } from "../options.js";
 import { connect, DONE, type Server } from "../server.js";
-import { slotChooser } from "./llama-slots.js";
+import { llamaSlots } from "./llama-slots.js";
 import { type ChatReplay, chatBody, type Quirk } from "./openai-chat-request.js";
 import { assumedFacts, isOpenai, learnFacts, OPENAI } from "./openai-facts.js";
 
@@ -84,7 +84,7 @@ export function openaiChat(name: string, options: ModelOptions = {}): Model {
   const server = connect(options, OPENAI);
   const owner = `openai-chat ${name}`;
   const quirks = new Set<Quirk>();
-  const slotFor = slotChooser(server);
+  const slots = llamaSlots(server);
   const optional = optionalFields(name, OPTIONAL);
   return toModel(name, settingsAmong("openaiChat", options, MODEL_KEYS), {
     assumed: assumedFacts(server, options),
@@ -94,12 +94,15 @@ export function openaiChat(name: string, options: ModelOptions = {}): Model {
       return facts;
     },
     async *ask(request, { dropsThinking, reportsProgress, hasSlots }, signal) {
-      const slot = hasSlots ? await slotFor(request, signal) : undefined;
+      const slot = hasSlots ? await slots.choose(request, signal) : undefined;
       const body = withExtras(
         optional.strip(chatBody(request, { name, owner, server, quirks, dropsThinking, reportsProgress, slot })),
         request.profile.extraBody,
       );
-      yield* readReply(server.stream("chat/completions", body, events, signal), server, owner);
+      for await (const event of readReply(server.stream("chat/completions", body, events, signal), server, owner)) {
+        if (event.type === "reply") slots.note(event.reply.usage);
+        yield event;
+      }
     },
     adapt(error, facts) {
       // A template's complaint comes with a 500.
