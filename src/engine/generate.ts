@@ -81,6 +81,9 @@ async function* asText(chat: Chat, request: ModelRequest, signal: AbortSignal): 
       if (after !== undefined) break;
     }
     yield* draft.write("reasoning", held);
+    // A grammar would forbid the blank line that a model expects here.
+    if (request.format && !hasEnded && tokens.length < end)
+      tokens.push(...chat.weights.tokenize("\n\n", false, "trimLeadingSpace"));
   }
   let isAfterThought = opensThought;
   for await (const piece of pieces(request.format)) {

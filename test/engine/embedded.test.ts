@@ -204,12 +204,12 @@ describe("a template with tools and thinking", () => {
   });
 
   test("a small model does not think unasked, and a format binds only what follows a thought", async () => {
-    const model = modelOf({ template, replies: ["1", "Hmm.</think>2"] });
+    const model = modelOf({ template, replies: ["1", "Hmm.</think>\n\n2"] });
     await ask(model, "Hi");
     expect(seen.evaluations[0].prompt).toMatch(/<think><\/think>$/);
     const { message } = await ask(model, "Hi", { think: "high", format: { type: "integer" } });
     expect(message).toMatchObject({ reasoning: "Hmm.", text: "2" });
-    expect(seen.grammarFrom).toMatch(/Hmm.<\/think>$/);
+    expect(seen.grammarFrom).toMatch(/Hmm.<\/think>\n\n$/);
   });
 
   test("one that takes a call at a time, and no user after a result, gets just that", () => {
