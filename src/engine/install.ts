@@ -3,8 +3,9 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { CinchError, messageOf, systemCode } from "../core/errors.js";
+import { CinchError, messageOf } from "../core/errors.js";
 import { oneLine } from "../core/text.js";
+import { isMissingProgram } from "../workspace/programs.js";
 import { ENGINE_PACKAGE, ENGINE_VERSION } from "./binding.js";
 
 export interface Machine {
@@ -89,10 +90,9 @@ export async function installEngine(
     await promisify(execFile)("npm", ["install", ...place, ...flags], { cwd: staging, env, signal, shell });
   } catch (cause) {
     signal?.throwIfAborted();
-    const reason =
-      systemCode(cause) === "ENOENT"
-        ? "npm is not on the PATH"
-        : oneLine(messageOf(cause).replace(/^Command failed.*|^npm (error|ERR!)/gm, ""), 300);
+    const reason = isMissingProgram("npm", cause)
+      ? "npm is not on the PATH"
+      : oneLine(messageOf(cause).replace(/^Command failed.*|^npm (error|ERR!)/gm, ""), 300);
     throw new CinchError("unreachable", `The engine could not be installed: ${reason}.`, {
       fix: "Check that `npm install` works here, or use a server such as Ollama.",
       cause,

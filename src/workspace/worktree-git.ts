@@ -2,9 +2,9 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CinchError, systemCode } from "../core/errors.js";
+import { CinchError } from "../core/errors.js";
 import { oneLine } from "../core/text.js";
-import { startProgram } from "./programs.js";
+import { isMissingProgram, startProgram } from "./programs.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -68,7 +68,7 @@ export function runGit(args: string[], { cwd, env, input, signal }: GitOptions):
     child.stdin.on("error", () => {}).end(input);
     child.on("error", (error) =>
       fail(
-        systemCode(error) === "ENOENT"
+        isMissingProgram("git", error)
           ? new CinchError("unsupported", "Worktrees need git, which was not found.", { fix: "Install git." })
           : error,
       ),

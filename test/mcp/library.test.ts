@@ -25,6 +25,11 @@ test("a server that cannot start is an error", async () => {
   );
 });
 
+test("a server is not found, also where the PATH leads to something that may not be run", async () => {
+  const env = { PATH: project({ server: "" }).dir };
+  await expect(mcpTools({ name: "docs", command: "server", env })).rejects.toThrow('"server" was not found');
+});
+
 test("a program has the skills of the folders that it names", async () => {
   const { dir } = project({ "skills/cut/SKILL.md": "---\ndescription: Cut a release\n---\nTag it.\n" });
   const { tools } = await skillTools({ folders: [`${dir}/skills`, `${dir}/missing`] });

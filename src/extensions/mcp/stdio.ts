@@ -4,11 +4,11 @@ import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { deserializeMessage, serializeMessage, type Transport } from "@modelcontextprotocol/client";
-import { CinchError, messageOf, systemCode } from "../../core/errors.js";
+import { CinchError, messageOf } from "../../core/errors.js";
 import { oneLine } from "../../core/text.js";
 import { lines } from "../../models/frames.js";
 import type { Environment } from "../../workspace/environment.js";
-import { signalTree, startProgram } from "../../workspace/programs.js";
+import { isMissingProgram, signalTree, startProgram } from "../../workspace/programs.js";
 import type { Scratch } from "../../workspace/scratch.js";
 
 const GRACE_MS = 300;
@@ -119,7 +119,7 @@ function groupTransport({ command, args, cwd, env }: Program, scratch: () => Scr
 }
 
 function startFailure(command: string, error: unknown): CinchError {
-  return systemCode(error) === "ENOENT"
+  return isMissingProgram(command, error)
     ? new CinchError("config", `The program "${command}" was not found.`, {
         fix: /\s/.test(command) ? 'Its arguments go in "args".' : "Install it, or give its full path.",
       })
