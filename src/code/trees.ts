@@ -15,6 +15,7 @@ const parsers = new Map<Language, Promise<TreeSitter.Parser>>();
 
 /** The build puts the runtime and the compressed grammars in `dist/grammars`. */
 async function loadRuntime(): NonNullable<typeof runtime> {
+  // An import would load these built-in modules at every start, also one that parses nothing.
   const load = process.getBuiltinModule("node:module").createRequire(import.meta.url);
   const folder = join(dirname(load.resolve("cinch-agent/package.json")), "dist", "grammars");
   const library: typeof TreeSitter = load(join(folder, "tree-sitter.cjs"));
