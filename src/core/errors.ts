@@ -74,3 +74,8 @@ export function explain(error: unknown): string {
 export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
 }
+
+/** A folder on the PATH that cannot be entered, as after `su`, turns "not found" into "permission denied". */
+export function isMissingProgram(name: string, error: unknown): boolean {
+  return systemCode(error) === "ENOENT" || (systemCode(error) === "EACCES" && !name.includes("/"));
+}

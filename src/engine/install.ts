@@ -3,9 +3,8 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { CinchError, messageOf } from "../core/errors.js";
+import { CinchError, isMissingProgram, messageOf } from "../core/errors.js";
 import { oneLine } from "../core/text.js";
-import { isMissingProgram } from "../workspace/programs.js";
 import { ENGINE_PACKAGE, ENGINE_VERSION } from "./binding.js";
 
 export interface Machine {

@@ -1,6 +1,5 @@
 import { type ChildProcess, execFile, type SpawnOptions, spawn } from "node:child_process";
-import { basename, resolve, win32 } from "node:path";
-import { systemCode } from "../core/errors.js";
+import { resolve, win32 } from "node:path";
 import { variableOf } from "./environment.js";
 import { findProgram, searchFolders, windowsProgram } from "./paths.js";
 
@@ -28,11 +27,6 @@ export function startProgram([name = "", ...args]: readonly string[], options: S
     env: { ...env, ...variables },
     windowsVerbatimArguments: true,
   });
-}
-
-/** A folder on the PATH that cannot be entered, as after `su`, turns "not found" into "permission denied". */
-export function isMissingProgram(name: string, error: unknown): boolean {
-  return systemCode(error) === "ENOENT" || (systemCode(error) === "EACCES" && basename(name) === name);
 }
 
 /** Each word travels in a variable, whose value cmd does not expand again, and stays inside quotes however often it is read. */

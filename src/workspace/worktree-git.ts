@@ -2,9 +2,9 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CinchError } from "../core/errors.js";
+import { CinchError, isMissingProgram } from "../core/errors.js";
 import { oneLine } from "../core/text.js";
-import { isMissingProgram, startProgram } from "./programs.js";
+import { startProgram } from "./programs.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

@@ -4,11 +4,11 @@ import { existsSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { deserializeMessage, serializeMessage, type Transport } from "@modelcontextprotocol/client";
-import { CinchError, messageOf } from "../../core/errors.js";
+import { CinchError, isMissingProgram, messageOf } from "../../core/errors.js";
 import { oneLine } from "../../core/text.js";
 import { lines } from "../../models/frames.js";
 import type { Environment } from "../../workspace/environment.js";
-import { isMissingProgram, signalTree, startProgram } from "../../workspace/programs.js";
+import { signalTree, startProgram } from "../../workspace/programs.js";
 import type { Scratch } from "../../workspace/scratch.js";
 
 const GRACE_MS = 300;
