@@ -5,7 +5,11 @@ import * as v from "valibot";
 import type { Window } from "./window.js";
 
 /** `NAME.json`, beside `NAME.state`, which is llama.cpp's own file. */
-const Entry = v.pipe(v.string(), v.parseJson(), v.object({ version: v.literal(1), tokens: v.array(v.number()) }));
+const Entry = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.object({ version: v.literal(1), bytes: v.number(), tokens: v.array(v.number()) }),
+);
 
 export const DEFAULT_CACHE_BYTES: number = 4 * 2 ** 30;
 /** Loading a token from disk is at least this many times as fast as reading it again. */
@@ -43,16 +47,19 @@ export async function openPromptCache(
 
   async function recall(tokens: readonly number[]): Promise<void> {
     const { sequence } = window;
-    let best = { gain: sharedLength(sequence.contextTokens, tokens) + FEWEST_TOKENS, stem: "" };
+    let best = { gain: sharedLength(sequence.contextTokens, tokens) + FEWEST_TOKENS, stem: "", bytes: 0 };
     for (const name of await readdir(folder).catch(() => [])) {
       if (!name.startsWith(identity) || !name.endsWith(".json")) continue;
       const entry = v.safeParse(Entry, await readFile(join(folder, name), "utf8").catch(() => ""));
-      const stored = entry.success && entry.output.tokens.length < sequence.contextSize ? entry.output.tokens : [];
+      if (!entry.success || entry.output.tokens.length >= sequence.contextSize) continue;
+      const { tokens: stored, bytes } = entry.output;
       const gain = usableLength(stored, tokens) - stored.length / LOAD_ADVANTAGE;
-      if (gain > best.gain) best = { gain, stem: join(folder, name.slice(0, -".json".length)) };
+      if (gain > best.gain) best = { gain, stem: join(folder, name.slice(0, -".json".length)), bytes };
     }
     if (!best.stem) return;
     try {
+      // llama.cpp aborts the whole process on a file that was cut short, as by a power cut.
+      if ((await stat(`${best.stem}.state`)).size !== best.bytes) return await forget(best.stem);
       await utimes(`${best.stem}.state`, new Date(), new Date());
       await sequence.loadStateFromFile(`${best.stem}.state`, { acceptRisk: true });
     } catch {
@@ -71,7 +78,7 @@ export async function openPromptCache(
       const { fileSize } = await sequence.saveStateToFile(`${unfinished}.state`);
       bytesPerToken = fileSize / tokens.length;
       if (fileSize > limit) return await forget(unfinished);
-      await writeFile(`${stem}.json`, JSON.stringify({ version: 1, tokens }));
+      await writeFile(`${stem}.json`, JSON.stringify({ version: 1, bytes: fileSize, tokens }));
       await rename(`${unfinished}.state`, `${stem}.state`);
       await prune(folder, limit);
     } catch {

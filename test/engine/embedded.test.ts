@@ -1,4 +1,4 @@
-import { readdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import type { Model, ModelEvent, ModelRequest } from "../../src/core/model.js";
@@ -276,18 +276,33 @@ describe("the cache on disk", () => {
   test.each([".state", ".json"])("a damaged %s file costs only time", async (ending) => {
     const { start, files } = starter();
     await start(question);
-    for (const file of files(ending)) writeFileSync(file, "[1,");
+    for (const file of files(ending)) writeFileSync(file, "?".repeat(statSync(file).size));
     expect(await start(question)).toBe(0);
     expect(await start(question)).toBeGreaterThan(system.length);
+  });
+
+  test("a state of another size than was stored never reaches the engine, which would abort", async () => {
+    const { start, files } = starter();
+    await start(question);
+    // The stand-in would load this, with all its tokens.
+    for (const file of files(".state")) appendFileSync(file, " ");
+    expect(await start(question)).toBe(0);
   });
 
   test("reads an entry of version 1, and passes over a later one", async () => {
     const { start, files } = starter();
     await start(question);
     const tokens = vocabulary.tokenize(`<|im_start|>system\n${system}`, true);
-    for (const file of files(".json")) writeFileSync(file, `{"version":1,"tokens":[${tokens}]}`);
+    function store(version: number) {
+      for (const file of files(".state"))
+        writeFileSync(
+          file.replace(/state$/, "json"),
+          `{"version":${version},"bytes":${statSync(file).size},"tokens":[${tokens}]}`,
+        );
+    }
+    store(1);
     expect(await start("Hi")).toBeGreaterThan(system.length);
-    for (const file of files(".json")) writeFileSync(file, `{"version":2,"tokens":[${tokens}]}`);
+    store(2);
     expect(await start("Hi")).toBe(0);
   });
 

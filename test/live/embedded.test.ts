@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
@@ -7,7 +7,7 @@ import { awaitReply } from "../../src/core/reply.js";
 import { loadWeights } from "../../src/engine/binding.js";
 import { embedded, embeddedEmbedder } from "../../src/engine/embedded.js";
 import { readGguf } from "../engine/read-gguf.js";
-import { project } from "../support/project.js";
+import { project, scratchFolder } from "../support/project.js";
 import { engineHome, installed } from "./engine-set-up.js";
 import { safetensors, startOllama } from "./set-up.js";
 
@@ -105,6 +105,55 @@ describe("the engine", () => {
       name: "TimeoutError",
     });
     expect((await ask(asking("What is the capital of France?"))).message.text).toContain("Paris");
+  });
+});
+
+describe("what the engine has read", () => {
+  const counting = (from: number, to: number) =>
+    Array.from({ length: to - from }, (_, n) => `Box ${from + n}.`).join(" ");
+  const request = asking("What is the capital of France?", { system: `Be brief. ${counting(0, 40)}` });
+
+  async function started(cacheFolder?: string) {
+    const { file, engine } = await installed("smollm2-135m");
+    const model = embedded(file, { engine, cacheFolder });
+    onTestFinished(() => model.close?.());
+    return model;
+  }
+
+  async function askedOnce(cacheFolder: string) {
+    const model = await started(cacheFolder);
+    const { message, usage } = await awaitReply(model.stream(request, never));
+    await model.close?.();
+    return { text: message.text, cached: usage.cachedTokens, read: usage.inputTokens };
+  }
+
+  test.each([
+    ["cut short", (file: string) => truncateSync(file, statSync(file).size >> 1)],
+    ["all zeros", (file: string) => writeFileSync(file, Buffer.alloc(statSync(file).size))],
+    ["half zeros", (file: string) => writeFileSync(file, readFileSync(file).fill(0, statSync(file).size >> 1))],
+  ])("serves a later start, and is read again when its file is %s", async (_, damage) => {
+    const folder = scratchFolder();
+    const cold = await askedOnce(folder);
+    const warm = { ...cold, cached: cold.read - 1 };
+    expect(cold).toMatchObject({ cached: 0, text: expect.stringContaining("Paris") });
+    expect(await askedOnce(folder)).toEqual(warm);
+    for (const name of readdirSync(folder)) if (name.endsWith(".state")) damage(join(folder, name));
+    expect(await askedOnce(folder)).toEqual(cold);
+    expect(await askedOnce(folder)).toEqual(warm);
+  });
+
+  test("is carried into a larger window", async () => {
+    const model = await started();
+    const short = asking(`${counting(0, 500)} Which boxes are there?`);
+    const first = await awaitReply(model.stream(short, never));
+    const question = { role: "user" as const, text: `${counting(500, 720)}\n\nWhat is the capital of France?` };
+    const { message, usage } = await awaitReply(
+      model.stream({ ...short, messages: [...short.messages, first.message, question] }, never),
+    );
+    expect(first.usage.inputTokens).toBeLessThan(3500);
+    expect(usage.inputTokens).toBeGreaterThan(4096);
+    expect(usage.cachedTokens).toBeGreaterThanOrEqual(first.usage.inputTokens);
+    expect(message.text).toContain("Paris");
   });
 });
 
