@@ -1,22 +1,9 @@
 // What finding a request's code adds to the start, in 10,000 files. Usage: npm run build && node bench/grounding.mjs
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { launch, median, scratchProject } from "./support/agents.mjs";
+import { largeProject, launch, median } from "./support/agents.mjs";
 import { scriptedServer } from "./support/server.mjs";
 
-const place = scratchProject();
-for (let folder = 0; folder < 100; folder++) {
-  mkdirSync(join(place.cwd, `pkg${folder}`));
-  for (let file = 0; file < 100; file++) {
-    const define = (n) =>
-      `def total_${folder}_${file}_${n}(rows):\n${"    rows = [row + 1 for row in rows]\n".repeat(8)}\n`;
-    writeFileSync(
-      join(place.cwd, `pkg${folder}`, `part${file}.py`),
-      Array.from({ length: 10 }, (_, n) => define(n)).join(""),
-    );
-  }
-}
+const place = largeProject();
 
 const CASES = [
   ["no grounding", "Go.", ["--no-grounding"], "Go."],

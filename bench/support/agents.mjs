@@ -91,6 +91,23 @@ export function scratchProject() {
   return { cwd, home };
 }
 
+/** The same with 10,000 Python files of 100 lines. */
+export function largeProject() {
+  const place = scratchProject();
+  for (let folder = 0; folder < 100; folder++) {
+    mkdirSync(join(place.cwd, `pkg${folder}`));
+    for (let file = 0; file < 100; file++) {
+      const define = (n) =>
+        `def total_${folder}_${file}_${n}(rows):\n${"    rows = [row + 1 for row in rows]\n".repeat(8)}\n`;
+      writeFileSync(
+        join(place.cwd, `pkg${folder}`, `part${file}.py`),
+        Array.from({ length: 10 }, (_, n) => define(n)).join(""),
+      );
+    }
+  }
+  return place;
+}
+
 export function launch(agent, { cwd, home }, url, { model = "scripted", prompt = "Do the task.", flags = [] } = {}) {
   const [command, ...args] = AGENTS[agent]({ url, model, prompt, home });
   const env = { PATH: process.env.PATH, HOME: home, OPENAI_API_KEY: "made-up", PI_OFFLINE: "1", PI_TELEMETRY: "0" };
