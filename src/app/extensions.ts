@@ -33,7 +33,10 @@ export interface PromptCommand {
   description: string;
   /** Names what may follow it. */
   takes?: string;
-  expand(typed: string, means: { run(command: string): Promise<string>; signal: AbortSignal }): Promise<Expansion>;
+  expand(
+    typed: string,
+    means: { run(command: string): Promise<string>; shell: string; signal: AbortSignal },
+  ): Promise<Expansion>;
 }
 
 export interface ServerStatus {

@@ -37,8 +37,8 @@ export async function loadPromptFiles(
           name: command.name,
           description: command.description,
           takes: command.hint,
-          expand: async (typed, { run }) => ({
-            text: await fillTemplate(command.body, typed, { run }),
+          expand: async (typed, { run, shell }) => ({
+            text: await fillTemplate(command.body, typed, { run, shell }),
             model: modelOf(command),
           }),
         }),
@@ -48,9 +48,9 @@ export async function loadPromptFiles(
           name: `skill:${skill.name}`,
           description: skill.description,
           takes: skill.hint,
-          async expand(typed, { run }) {
+          async expand(typed, { run, shell }) {
             // A skill's `$1` is most likely part of a script.
-            const text = await fillTemplate(instructionsOf(skill), typed, { run, keepsNumbers: true });
+            const text = await fillTemplate(instructionsOf(skill), typed, { run, shell, keepsNumbers: true });
             return { text: typed.trim() ? text : `${text}\n\nDo this now.`, model: modelOf(skill) };
           },
         }),

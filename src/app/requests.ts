@@ -25,7 +25,8 @@ export async function expandTyped(
   try {
     const [head = "", name] = /^\s*\/(\S+)/.exec(typed) ?? [];
     const command = name === undefined ? undefined : await app.extensions.command(name, signal);
-    const request = (await command?.expand(typed.slice(head.length), { run, signal })) ?? { text: typed };
+    const means = { run, shell: app.workspace.shell, signal };
+    const request = (await command?.expand(typed.slice(head.length), means)) ?? { text: typed };
     const resources = await app.extensions.resourcesIn(request.text, app.model, signal);
     for (const { content } of resources) app.session.tell(content);
     const images = [request, ...resources].flatMap((part) => part.images ?? []);

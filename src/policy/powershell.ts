@@ -1,3 +1,4 @@
+import { quoted } from "../core/quoting.js";
 import { onlyReads } from "./readers.js";
 import { names, type Part } from "./words.js";
 
@@ -28,7 +29,7 @@ export function asBash(command: string): string | undefined {
     else if (value === undefined || (isFirst && !bare)) return undefined;
     else if (isFirst && SAME_AS_CD.has(value.toLowerCase())) words.push("cd");
     // In quotes, a name such as `select` is no keyword of bash's.
-    else words.push(!isFirst && /^[\w./:+-]+$/.test(value) ? value : `'${value.replaceAll("'", "'\\''")}'`);
+    else words.push(!isFirst && /^[\w./:+-]+$/.test(value) ? value : quoted(value));
     isFirst = separator !== undefined;
   }
   return words.join(" ");

@@ -1,5 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from "../core/json.js";
 import type { ToolSchema } from "../core/model.js";
+import { quoted } from "../core/quoting.js";
 import { parseLiteral } from "../models/recovery/literal.js";
 import { isMilliseconds } from "./shell-notes.js";
 
@@ -121,7 +122,7 @@ function patchIn(input: JsonObject): string | undefined {
 
 function shellWord(word: Json): string {
   const text = String(word);
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : quoted(text);
 }
 
 function commandLine(words: Json[]): string {

@@ -17,11 +17,6 @@ export function posixShell(folders: readonly string[]): Shell {
   return { name: bash ? "bash" : "sh", argv: (command) => [...program, "-c", "--", command] };
 }
 
-/** The text as one word of a POSIX shell. */
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 /** Git's bash where there is one, since models know it best. The `bash.exe` in System32 starts another system. */
 export function windowsShell(env: Environment, exists: (path: string) => boolean = isProgram): Shell {
   const folders = (variableOf(env, "PATH") ?? "").split(";").filter((folder) => win32.isAbsolute(folder));

@@ -95,6 +95,13 @@ test.skipIf(process.platform === "win32")("what was typed stays text in an inlin
   );
 });
 
+test("PowerShell gets what was typed in its own quotes", async () => {
+  const filling = { run: async (command: string) => command, shell: "powershell" };
+  expect(await fillTemplate("!`echo $1 $2 'in $1' \"C:\\ $1\"`", "it's’$x” @all", filling)).toBe(
+    "echo 'it''s’’$x”' '@all' 'in it''s’’$x”' \"C:\\ it's’`$x`”\"",
+  );
+});
+
 test("an inline command's output takes its place, and code spans are left alone", async () => {
   const site = project({ ".claude/commands/a.md": "Now: !`echo $1`\nUse `!` and `x`." });
   const { typed } = await extended(UNCONFINED, ["Done."], { site });

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { dirname } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { describe, expect, test, vi } from "vitest";
+import { fillTemplate } from "../../src/extensions/skills/arguments.js";
 import { windowsProgram } from "../../src/workspace/paths.js";
 import { startProgram } from "../../src/workspace/programs.js";
 import { windowsShell } from "../../src/workspace/shell.js";
@@ -96,6 +97,30 @@ describe("PowerShell", () => {
       expect.stringContaining("Grüße"),
       ...Array(3).fill(expect.stringContaining("needs approval")),
     ]);
+    expect(has("made.txt")).toBe(false);
+  });
+
+  test("takes what was typed after a custom command for text", async () => {
+    const { open, env, has } = site();
+    const workspace = open({ env: { ...env, ...WITHOUT_GIT }, sandbox: "danger-full-access" });
+    const run = async (command: string) => (await workspace.exec(command)).output.trim();
+    const typed = "it's’;$(ni(1))`”\\";
+    const template = "!`echo $1` !`echo 'C:\\ $1'` !`echo \"<$1>\"`";
+    expect(await fillTemplate(template, typed, { run, shell: workspace.shell })).toBe(
+      `${typed} C:\\ ${typed} <${typed}>`,
+    );
+    expect(has("1")).toBe(false);
+  });
+
+  test("runs a hook, which reads the call and can deny it", async () => {
+    const { play, put, state, has } = project({
+      "deny.js": 'console.error("No", JSON.parse(require("fs").readFileSync(0, "utf8")).tool); process.exit(2)',
+    });
+    put(`${state}/config.toml`, '[[hooks]]\nevent = "before_tool"\ncommand = "node deny.js"\n');
+    const { sent, stderr } = await play([use("write", { path: "made.txt", content: "x" })], undefined, {
+      env: WITHOUT_GIT,
+    });
+    expect(sent, stderr).toContain("No write");
     expect(has("made.txt")).toBe(false);
   });
 

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { explain } from "../../core/errors.js";
 import type { Outcome } from "../../core/outcome.js";
+import { quoted, quotedForPowerShell } from "../../core/quoting.js";
 import { headAndTail, oneLine } from "../../core/text.js";
 import type { ToolResult } from "../../core/tool.js";
 import type { CommandResult, Workspace } from "../../core/workspace.js";
@@ -129,10 +130,7 @@ function problemOf({ status, exitCode }: CommandResult, timeoutSec: number, { mo
 
 /** The command, in the project's root, with the file as its standard input and the paths as its arguments. */
 function scriptFor(command: string, input: string, paths: readonly string[], { shell, root }: Workspace): string {
-  if (shell === "powershell") {
-    const literal = (text: string): string => `'${text.replace(/['‘-‛]/g, "$&$&")}'`;
-    return `Set-Location -LiteralPath ${literal(root)}; Get-Content -Raw -LiteralPath ${literal(input)} | ${command}`;
-  }
-  const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+  if (shell === "powershell")
+    return `Set-Location -LiteralPath ${quotedForPowerShell(root)}; Get-Content -Raw -LiteralPath ${quotedForPowerShell(input)} | ${command}`;
   return `cd ${quoted(root)} || exit; exec <${quoted(input)}; set -- ${paths.map(quoted).join(" ")}; ${command}`;
 }

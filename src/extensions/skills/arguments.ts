@@ -1,11 +1,17 @@
+import { quoted, quotedForPowerShell } from "../../core/quoting.js";
+
 const PLACEHOLDER = /(\\?)\$(ARGUMENTS\b|[1-9](?!\d|[.,]\d))/g;
 const WORD = /"([^"]*)"|'([^']*)'|\S+/g;
 const INLINE_COMMAND = /(?<=^|[\s(:"])!`([^`\n]+)`/;
 const CLOSED_QUOTES = /\\.|'[^']*'|"(?:\\.|[^"\\])*"|(['"]).*/g;
+/** There a backslash escapes nothing. */
+const CLOSED_IN_POWERSHELL = /'[^']*'|"[^"]*"|(['"]).*/g;
 
 export interface Filling {
   /** What an inline command prints. */
   run(command: string): Promise<string>;
+  /** The name of the shell that runs it. */
+  shell?: string;
   /** Leaves `$1` to `$9` as they are. */
   keepsNumbers?: boolean;
 }
@@ -23,7 +29,11 @@ export function typedWords(typed: string): { word: string; rest(): string }[] {
  * too, so "$5 a month" is an amount; `\$1` is one as well. What no placeholder takes follows the text.
  * The inline commands are found first, so that neither what was typed nor what one prints can add another.
  */
-export async function fillTemplate(template: string, typed: string, { run, keepsNumbers }: Filling): Promise<string> {
+export async function fillTemplate(
+  template: string,
+  typed: string,
+  { run, shell, keepsNumbers }: Filling,
+): Promise<string> {
   const used = new Set([...template.matchAll(PLACEHOLDER)].flatMap(([, slash, key]) => (slash ? [] : key)));
   let numbered = 0;
   while (!keepsNumbers && used.has(String(numbered + 1))) numbered++;
@@ -35,7 +45,7 @@ export async function fillTemplate(template: string, typed: string, { run, keeps
       if (slash && (isAll || !keepsNumbers)) return match.slice(1);
       if (Number(key) > numbered) return match;
       const meant = isAll ? words : words.slice(Number(key) - 1, Number(key));
-      return isCommand ? quotedAfter(part.slice(0, at), meant) : isAll ? typed.trim() : meant.join();
+      return isCommand ? quotedAfter(part.slice(0, at), meant, shell) : isAll ? typed.trim() : meant.join();
     });
   let filled = "";
   for (const [index, part] of template.split(INLINE_COMMAND).entries())
@@ -45,9 +55,9 @@ export async function fillTemplate(template: string, typed: string, { run, keeps
 }
 
 /** The words as the shell takes them for text, in whichever quotes the command has left open. */
-function quotedAfter(command: string, words: string[]): string {
-  const open = [...command.matchAll(CLOSED_QUOTES)].at(-1)?.[1] ?? "";
-  const quote = (text: string): string =>
-    /^[\w./:=@+-]+$/.test(text) ? text : `${open}'${text.replaceAll("'", "'\\''")}'${open}`;
-  return words.map(quote).join(" ");
+function quotedAfter(command: string, words: string[], shell?: string): string {
+  const isPowerShell = shell === "powershell";
+  const open = [...command.matchAll(isPowerShell ? CLOSED_IN_POWERSHELL : CLOSED_QUOTES)].at(-1)?.[1] ?? "";
+  const quote = (text: string): string => (isPowerShell ? quotedForPowerShell(text, open) : open + quoted(text) + open);
+  return words.map((word) => (/^(?!@)[\w./:=@+-]+$/.test(word) ? word : quote(word))).join(" ");
 }

@@ -1,7 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { quoted } from "../../core/quoting.js";
 import type { CommandResult, ShellState } from "../../core/workspace.js";
 import { type Environment, looksSecret } from "../environment.js";
-import { quoted } from "../shell.js";
 
 const MOST_REPORT_BYTES = 2 ** 20;
 /** They become part of a command, whose length the system limits. */

@@ -1,6 +1,6 @@
 import { CinchError } from "../../core/errors.js";
+import { quoted } from "../../core/quoting.js";
 import { findProgram } from "../paths.js";
-import { quoted } from "../shell.js";
 
 export const COLUMNS = 120;
 export const ROWS = 40;
