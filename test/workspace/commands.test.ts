@@ -118,7 +118,8 @@ test("polling waits for news", async () => {
 test("a command with no time-out becomes a job after two minutes", async () => {
   const workspace = site().open({ sandbox: "danger-full-access" });
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-  const onOutput = () => vi.advanceTimersByTime(120_000);
+  // PowerShell may write a line and its end apart.
+  const onOutput = (text: string) => text.endsWith("\n") && vi.advanceTimersByTime(120_000);
   const result = await workspace.exec("echo listening; sleep 60", { onOutput }).finally(() => vi.useRealTimers());
   expect(result).toEqual({ status: "running", output: "listening\n", jobId: "1" });
 });
