@@ -1,6 +1,7 @@
 import { text } from "node:stream/consumers";
 import { approvalsFile, storedApprovals } from "../../app/approvals.js";
 import { CinchError } from "../../core/errors.js";
+import { quoted } from "../../core/quoting.js";
 import { printable } from "../../core/text.js";
 import { judgeCommand } from "../../policy/judge.js";
 import type { Command, Invocation } from "../../settings/host.js";
@@ -44,8 +45,8 @@ async function inputLines(): Promise<string[]> {
 
 /** Several words have been through the user's shell, which took away the quotes around any with a space in it. */
 function commandOf(words: string[]): string {
-  const quoted = (word: string): string => (/^$|[\s'"]/.test(word) ? `'${word.replaceAll("'", "'\\''")}'` : word);
-  return (words.length === 1 ? words : words.map(quoted)).join(" ");
+  const asTyped = (word: string): string => (/^$|[\s'"]/.test(word) ? quoted(word) : word);
+  return (words.length === 1 ? words : words.map(asTyped)).join(" ");
 }
 
 function listApprovals({ host }: Invocation): void {
