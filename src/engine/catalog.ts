@@ -28,7 +28,7 @@ const SMOLLM2_TOKENIZER: Pin[] = [
   ["tokenizer_config.json", 3764, "4ec77d44f62efeb38d7e044a1db318f6a939438425312dfa333b8382dbad98df"],
 ];
 
-/** It solved the most tasks in the least time, of the models that docs/embedded.md compares. */
+/** It solved the most tasks, of the models that docs/evaluation.md compares on this engine. */
 const SMOLLM3: KnownModel = {
   name: "smollm3-3b",
   source: "HuggingFaceTB/SmolLM3-3B",
